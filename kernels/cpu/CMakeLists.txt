@@ -1,0 +1,1 @@
+add_library(jetpinn_cpu_kernels INTERFACE)

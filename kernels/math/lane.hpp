@@ -1,0 +1,38 @@
+#pragma once
+
+// The mathematics in this folder is written over a *lane*: one point's number in a CUDA thread
+// (float or double), or several points' numbers in a SIMD register. A lane has the arithmetic
+// operators, comparisons, `select` and the functions below. SIMD lanes bring their own overloads.
+
+#include <cmath>
+
+// Forced, so that no copy compiled for one instruction set is shared with another at link time.
+#ifdef __CUDACC__
+#define JETPINN_INLINE __host__ __device__ __forceinline__
+#define JETPINN_UNROLL _Pragma("unroll")
+#else
+#define JETPINN_INLINE inline __attribute__((always_inline))
+#define JETPINN_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+namespace jetpinn::math {
+
+using std::acos, std::asin, std::atan, std::atan2, std::cos, std::cosh, std::erf, std::exp;
+using std::fabs, std::floor, std::log, std::pow, std::sin, std::sinh, std::sqrt, std::tan;
+using std::tanh;
+
+template <class Real>
+JETPINN_INLINE Real select(bool test, Real if_true, Real if_false) {
+  return test ? if_true : if_false;
+}
+
+/// Lanes a fixed distance apart: the components of one neuron's jet, or a program's registers.
+template <class Lane>
+struct Strided {
+  Lane* first;
+  int stride;
+
+  JETPINN_INLINE Lane& operator[](int index) const { return first[index * stride]; }
+};
+
+}  // namespace jetpinn::math

@@ -1,0 +1,17 @@
+jetpinn_module(ir ir)
+jetpinn_module(io io fmt::fmt nlohmann_json::nlohmann_json ${JETPINN_CSV_LIBRARY})
+jetpinn_module(expr expr jetpinn_ir fmt::fmt)
+jetpinn_module(geometry geometry jetpinn_expr Boost::headers)
+jetpinn_module(network network jetpinn_ir Boost::headers)
+jetpinn_module(problem problem
+  jetpinn_geometry jetpinn_network jetpinn_io tomlplusplus::tomlplusplus)
+
+jetpinn_module(backend backend jetpinn_ir)
+jetpinn_module(reference backend/reference jetpinn_ir)
+jetpinn_module(cpu backend/cpu
+  jetpinn_backend jetpinn_cpu_kernels Threads::Threads ${JETPINN_OPENBLAS_LIBRARY})
+add_subdirectory(backend/cuda)
+jetpinn_module(train train jetpinn_ir)
+
+add_subdirectory(solve)
+add_subdirectory(cli)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kernels/math/adam.hpp"
+#include "kernels/math/annealing.hpp"
+
+namespace jetpinn::ir {
+
+enum class Precision { F32, F64 };
+enum class Optimizer { Adam, Lbfgs };
+
+struct TrainingStage {
+  Optimizer optimizer = Optimizer::Adam;
+  std::int64_t steps = 0;
+  math::LearningRate learning_rate;  // Adam
+  int history = 50;                  // L-BFGS
+};
+
+/// `[[train]]`, `[weighting]`, `[run]` and `[sampling] every`, as the user gave them.
+struct TrainingPlan {
+  std::vector<TrainingStage> stages;  // empty for the default strategy
+  math::AnnealingRule annealing;
+  std::optional<std::int64_t> resample_every;  // 0 is never
+  std::uint64_t seed = 0;
+  Precision precision = Precision::F64;
+  std::optional<double> tolerance;
+  std::optional<double> max_seconds;
+};
+
+}  // namespace jetpinn::ir

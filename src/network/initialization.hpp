@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ir/model.hpp"
+
+namespace jetpinn::network {
+
+/// Glorot normal weights and zero biases.
+std::vector<double> initial_parameters(const ir::Model& model, std::uint64_t seed);
+
+}  // namespace jetpinn::network

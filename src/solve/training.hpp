@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+namespace jetpinn::problem {
+class Problem;
+}
+
+namespace jetpinn::solver {
+
+struct HistoryRow {
+  std::int64_t step = 0;  // over all stages
+  double seconds = 0;
+  ir::Optimizer optimizer = ir::Optimizer::Adam;
+  double loss = 0;              // the weighted sum
+  std::vector<double> losses;   // by term, unweighted, on the training points
+  std::vector<double> weights;  // by term: the user's weight times the annealed multiplier
+};
+
+/// How one term's gradient (with the user's weight, without the multiplier) is spread over one
+/// layer's weight matrix. Bin k counts magnitudes from 10^(kFirstDecade + k / kBinsPerDecade) to
+/// the next edge; the two end bins also take all that lies beyond them.
+struct GradientHistogram {
+  static constexpr int kFirstDecade = -12;
+  static constexpr int kBinsPerDecade = 2;
+  static constexpr int kBins = 36;
+
+  std::int64_t step = 0;
+  int term = 0;
+  std::string layer;
+  int zeros = 0;
+  std::array<int, kBins> counts{};
+};
+
+enum class Ending {
+  Converged,    // the tolerance was met on fresh points
+  StepsDone,    // every stage ran its steps
+  Stalled,      // the last stage found no further descent
+  OutOfTime,    // max_seconds
+  Interrupted,  // by the caller
+  NonFinite,    // backing off did not help; the parameters are the last finite ones
+};
+
+struct TrainingResult {
+  std::vector<double> parameters;
+  Ending ending = Ending::StepsDone;
+  std::string explanation;          // why it ended, in plain words
+  std::optional<double> tolerance;  // that was in force; without one there is no verdict
+  std::int64_t steps = 0;
+  double seconds = 0;
+  std::vector<double> fresh_losses;  // by term, unweighted, on points that training has not seen
+  std::vector<HistoryRow> history;   // the last row is the final state
+  std::vector<GradientHistogram> histograms;
+};
+
+struct TrainingHooks {
+  std::function<std::unique_ptr<backend::Backend>(const ir::Model&, ir::Precision)> make_backend;
+  /// Called at least about once a second with the latest row; returning false interrupts.
+  std::function<bool(const HistoryRow&)> progress;
+  std::function<void(const std::string&)> log;
+};
+
+TrainingResult train(const problem::Problem& problem, const TrainingHooks& hooks);
+
+}  // namespace jetpinn::solver
