@@ -1,0 +1,109 @@
+#pragma once
+
+// The scalar functions on SIMD lanes: tanh inline, because networks live on it; the other common
+// ones from glibc's vector library; the rest one lane at a time.
+
+#include <numbers>
+
+#include "kernels/cpu/simd.hpp"
+
+namespace jetpinn::cpu::JETPINN_ISA {
+
+/// With x = n ln(2)/2 + h and s = 2ⁿ, the addition formula gives
+///   tanh x = ((s - 1) + (s + 1) tanh h) / ((s + 1) + (s - 1) tanh h).
+/// For |h| ≤ ln(2)/4 a short piece p/q of Lambert's continued fraction is tanh h to rounding, and
+/// its division merges with this one.
+template <class Real>
+JETPINN_INLINE Simd<Real> tanh(Simd<Real> x) {
+  using Lane = Simd<Real>;
+  constexpr bool kSingle = sizeof(Real) == 4;
+  constexpr int kMantissaBits = kSingle ? 23 : 52;
+  const Lane saturated(20);
+  x = select(saturated < x, saturated, x);  // NaN passes both
+  x = select(x < -saturated, -saturated, x);
+
+  // Adding 1.5 · 2^mantissa rounds to n, and leaves n's biased exponent in the low bits.
+  const Lane rounder(kSingle ? 0x1.8p23 + 127 : 0x1.8p52 + 1023);
+  const Lane shifted = x * Lane(2 / std::numbers::ln2) + rounder;
+  const Lane h = x - (shifted - rounder) * Lane(std::numbers::ln2 / 2);
+  const auto bits = reinterpret_cast<
+      Vector<std::conditional_t<kSingle, std::uint32_t, std::uint64_t>, Lane::kLanes>>(shifted.raw);
+  const Lane s(reinterpret_cast<typename Lane::Raw>(bits << kMantissaBits));
+
+  const Lane h2 = h * h;
+  const Lane p = h * (kSingle ? Lane(15) + h2 : Lane(10395) + h2 * (Lane(1260) + Lane(21) * h2));
+  const Lane q =
+      kSingle ? Lane(15) + Lane(6) * h2 : Lane(10395) + h2 * (Lane(4725) + h2 * (Lane(210) + h2));
+  const Lane below = s - Lane(1);
+  const Lane above = s + Lane(1);
+  return (below * q + above * p) / (above * q + below * p);
+}
+
+// The functions are named as builtins, since <cmath>'s inline overloads are shared at link time.
+#define JETPINN_LANE_BY_LANE(name, Real, builtin)                              \
+  JETPINN_INLINE Simd<Real> name(Simd<Real> x) {                               \
+    Simd<Real> y = x;                                                          \
+    for (int i = 0; i < Simd<Real>::kLanes; ++i) y.raw[i] = builtin(x.raw[i]); \
+    return y;                                                                  \
+  }
+#define JETPINN_SCALAR_FUNCTION(name)                    \
+  JETPINN_LANE_BY_LANE(name, float, __builtin_##name##f) \
+  JETPINN_LANE_BY_LANE(name, double, __builtin_##name)
+
+// The symbols' prefixes are those of the x86-64 vector function ABI.
+#if defined(__GLIBC__) && defined(__AVX512F__)
+#define JETPINN_FLOAT_ABI "_ZGVeN16v_"
+#define JETPINN_DOUBLE_ABI "_ZGVeN8v_"
+#elif defined(__GLIBC__) && defined(__AVX2__)
+#define JETPINN_FLOAT_ABI "_ZGVdN8v_"
+#define JETPINN_DOUBLE_ABI "_ZGVdN4v_"
+#endif
+
+#ifdef JETPINN_FLOAT_ABI
+#define JETPINN_LIBMVEC(name, Real, symbol)                                    \
+  [[gnu::const]] Simd<Real>::Raw mvec_##name(Simd<Real>::Raw) __asm__(symbol); \
+  JETPINN_INLINE Simd<Real> name(Simd<Real> x) { return Simd<Real>(mvec_##name(x.raw)); }
+#define JETPINN_VECTOR_FUNCTION(name)                       \
+  JETPINN_LIBMVEC(name, float, JETPINN_FLOAT_ABI #name "f") \
+  JETPINN_LIBMVEC(name, double, JETPINN_DOUBLE_ABI #name)
+#else
+#define JETPINN_VECTOR_FUNCTION(name) JETPINN_SCALAR_FUNCTION(name)
+#endif
+
+JETPINN_VECTOR_FUNCTION(sin)
+JETPINN_VECTOR_FUNCTION(cos)
+JETPINN_VECTOR_FUNCTION(exp)
+JETPINN_VECTOR_FUNCTION(log)
+
+// The compiler turns the first two back into single instructions.
+JETPINN_SCALAR_FUNCTION(sqrt)
+JETPINN_SCALAR_FUNCTION(fabs)
+JETPINN_SCALAR_FUNCTION(floor)
+JETPINN_SCALAR_FUNCTION(tan)
+JETPINN_SCALAR_FUNCTION(sinh)
+JETPINN_SCALAR_FUNCTION(cosh)
+JETPINN_SCALAR_FUNCTION(asin)
+JETPINN_SCALAR_FUNCTION(acos)
+JETPINN_SCALAR_FUNCTION(atan)
+JETPINN_SCALAR_FUNCTION(erf)
+
+template <class Real>
+JETPINN_INLINE Simd<Real> lane_by_lane(double (*function)(double, double), Simd<Real> a,
+                                       Simd<Real> b) {
+  for (int i = 0; i < Simd<Real>::kLanes; ++i) {
+    a.raw[i] = static_cast<Real>(function(a.raw[i], b.raw[i]));
+  }
+  return a;
+}
+
+template <class Real>
+JETPINN_INLINE Simd<Real> pow(Simd<Real> base, Simd<Real> exponent) {
+  return lane_by_lane(::pow, base, exponent);
+}
+
+template <class Real>
+JETPINN_INLINE Simd<Real> atan2(Simd<Real> y, Simd<Real> x) {
+  return lane_by_lane(::atan2, y, x);
+}
+
+}  // namespace jetpinn::cpu::JETPINN_ISA

@@ -1,0 +1,278 @@
+#include "backend/cpu/cpu_backend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "backend/cpu/cpu_term.hpp"
+#include "backend/cpu/gradient_statistics.hpp"
+#include "backend/cpu/worker_pool.hpp"
+
+namespace jetpinn::backend {
+namespace {
+
+// The least work that repays handing it to another thread.
+constexpr double kMultiplyAddsPerWorker = 1e5;
+constexpr double kVectorEntriesPerWorker = 2e4;
+
+/// Up to this width the fused kernels' own products beat BLAS, which must pack its operands.
+constexpr int kWidestFused = 512;
+
+bool is_layered(const ir::Model& model, Schedule schedule) {
+  if (schedule != Schedule::Automatic) return schedule == Schedule::Layered;
+  return std::ranges::any_of(ir::dense_layers(model),
+                             [](const ir::Operation& layer) { return layer.width > kWidestFused; });
+}
+
+template <class Real>
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const ir::Model& model, const CpuOptions& options)
+      : kernels_(kernels_for<Real>(options.instruction_set)),
+        threads_(options.threads),
+        parameter_count_(model.parameter_count),
+        lines_((parameter_count_ + kLine - 1) / kLine),
+        multipliers_(model.terms.size(), 1.0),
+        statistics_(ir::dense_layers(model)) {
+    if (is_layered(model, options.schedule)) serial_blas_.emplace();
+    for (const ir::Term& term : model.terms) {
+      const auto& added =
+          terms_.emplace_back(model, term, kernels_.lanes, serial_blas_.has_value());
+      workspace_bytes_ =
+          std::max(workspace_bytes_, kernels_.workspace_bytes(added.view(), added.tile_vectors()));
+    }
+  }
+
+  void set_points(int term, const ir::Points& points) override { terms_[term].set_points(points); }
+
+  void set_multipliers(std::span<const double> multipliers) override {
+    multipliers_.assign(multipliers.begin(), multipliers.end());
+  }
+  std::vector<double> multipliers() override { return multipliers_; }
+
+  void reserve_vectors(int count) override {
+    while (static_cast<int>(vectors_.size()) < count) vectors_.emplace_back(lines_ * kLine);
+  }
+  void write(VectorId vector, std::span<const double> values) override {
+    std::copy(values.begin(), values.end(), data(vector));
+  }
+  std::vector<double> read(VectorId vector) override {
+    return {data(vector), data(vector) + parameter_count_};
+  }
+
+  std::vector<double> dots(std::span<const VectorId> left,
+                           std::span<const VectorId> right) override {
+    std::vector<double> products(left.size() * right.size());
+    const int workers = workers_for_vectors(products.size());
+    pool_.run(workers, [&](int worker) {
+      const std::size_t end = left.size() * (worker + 1) / workers;
+      for (std::size_t i = left.size() * worker / workers; i < end; ++i) {
+        for (std::size_t j = 0; j < right.size(); ++j) {
+          products[i * right.size() + j] =
+              kernels_.dot(data(left[i]), data(right[j]), lines_ * kLine);
+        }
+      }
+    });
+    return products;
+  }
+
+  void combine(VectorId out, std::span<const VectorId> vectors,
+               std::span<const double> factors) override {
+    std::vector<const Real*> inputs;
+    for (const VectorId vector : vectors) inputs.push_back(data(vector));
+    const int count = static_cast<int>(inputs.size());
+    for_each_slice(workers_for_vectors(count), [&](std::size_t first, std::size_t end) {
+      kernels_.combine(inputs.data(), factors.data(), count, first, end, data(out));
+    });
+  }
+
+  std::vector<double> residuals(VectorId parameters, int term) override {
+    std::vector<double> values(terms_[term].points() * terms_[term].view().results);
+    run({.parameters = data(parameters), .only_term = term, .residuals = values.data()});
+    return values;
+  }
+
+  std::vector<double> losses(VectorId parameters) override {
+    return summed_losses(run({.parameters = data(parameters)}));
+  }
+
+  std::vector<double> gradient(VectorId parameters, VectorId out) override {
+    return summed_losses(gradient_into({.parameters = data(parameters)}, data(out)));
+  }
+
+  void term_gradient(VectorId parameters, int term, VectorId out) override {
+    gradient_into({.parameters = data(parameters), .only_term = term}, data(out));
+  }
+
+  void adam(const AdamSteps& steps) override {
+    total_gradient_.resize(lines_ * kLine);
+    for (std::int64_t step = steps.first; step < steps.first + steps.count; ++step) {
+      const Job job{.parameters = data(steps.parameters),
+                    .batch = step / steps.steps_per_batch,
+                    .backward = true};
+      const bool anneals = math::anneals_at(steps.annealing, step);
+      const int workers = anneals ? anneal(job, steps.annealing) : run(job);
+      const math::AdamFactors factors = math::adam_factors(steps.learning_rate, step);
+      for_each_slice(workers, [&](std::size_t first, std::size_t end) {
+        if (!anneals) kernels_.collect(parts_.data(), workers, first, end, total_gradient_.data());
+        kernels_.adam(factors, first, end, total_gradient_.data(), data(steps.mean),
+                      data(steps.mean_square), data(steps.parameters));
+      });
+    }
+  }
+
+ private:
+  static constexpr std::size_t kLine = cpu::kAlignment / sizeof(Real);
+
+  struct Job {
+    const Real* parameters = nullptr;
+    std::optional<int> only_term = {};  // which then goes without its multiplier
+    std::int64_t batch = 0;
+    bool backward = false;
+    double* residuals = nullptr;
+  };
+
+  struct Worker {
+    AlignedVector<std::byte> workspace;
+    AlignedVector<Real> gradient;   // zero between jobs
+    AlignedVector<double> squares;  // by term
+  };
+
+  Real* data(VectorId vector) { return vectors_[vector].data(); }
+
+  int workers_for(double shares) const {
+    return static_cast<int>(std::clamp(shares, 1.0, static_cast<double>(threads_)));
+  }
+  int workers_for_vectors(std::size_t count) const {
+    return workers_for(static_cast<double>(count * parameter_count_) / kVectorEntriesPerWorker);
+  }
+
+  template <class Visit>
+  void for_each_slice(int workers, Visit visit) {
+    const auto job = [&](int worker) {
+      visit(lines_ * worker / workers * kLine, lines_ * (worker + 1) / workers * kLine);
+    };
+    pool_.run(workers, std::cref(job));
+  }
+
+  /// Returns the number of workers, each of which holds a part of the result.
+  int run(const Job& job) {
+    const int first_term = job.only_term.value_or(0);
+    const int end_term = job.only_term ? first_term + 1 : static_cast<int>(terms_.size());
+    double total = 0;
+    for (int t = first_term; t < end_term; ++t) total += cost(terms_[t]);
+    const int workers = workers_for(total / kMultiplyAddsPerWorker);
+    hire(workers, job.backward);
+
+    // The terms' vectors of points form one line, which is cut into pieces of equal cost.
+    const auto share = [&](int worker) {
+      double before = 0;
+      for (int t = first_term; t < end_term; before += cost(terms_[t++])) {
+        const auto cut = [&](int at) {
+          const double vectors = (total * at / workers - before) / terms_[t].cost_per_vector();
+          return std::min<std::size_t>(std::llround(std::max(vectors, 0.0)), terms_[t].vectors());
+        };
+        workers_[worker].squares[t] =
+            run_piece(job, t, workers_[worker], cut(worker), cut(worker + 1));
+      }
+    };
+    pool_.run(workers, std::cref(share));
+    return workers;
+  }
+
+  static double cost(const CpuTerm<Real>& term) {
+    return term.cost_per_vector() * static_cast<double>(term.vectors());
+  }
+
+  void hire(int workers, bool backward) {
+    while (static_cast<int>(workers_.size()) < workers) {
+      workers_.push_back(
+          {AlignedVector<std::byte>(workspace_bytes_), {}, AlignedVector<double>(terms_.size())});
+    }
+    while (backward && static_cast<int>(parts_.size()) < workers) {
+      AlignedVector<Real>& part = workers_[parts_.size()].gradient;
+      part.resize(lines_ * kLine);
+      parts_.push_back(part.data());
+    }
+  }
+
+  double run_piece(const Job& job, int index, Worker& worker, std::size_t first,
+                   std::size_t end) const {
+    const CpuTerm<Real>& term = terms_[index];
+    const double weight = term.weight() * (job.only_term ? 1 : multipliers_[index]);
+    return kernels_.run({.term = &term.view(),
+                         .parameters = job.parameters,
+                         .columns = term.batch(job.batch),
+                         .points = term.points(),
+                         .first_vector = first,
+                         .end_vector = end,
+                         .tile_vectors = term.tile_vectors(),
+                         .gemm = serial_blas_ ? blas_gemm<Real>() : nullptr,
+                         .workspace = worker.workspace.data(),
+                         .residuals = job.residuals,
+                         .gradient = job.backward ? worker.gradient.data() : nullptr,
+                         .seed_scale = static_cast<Real>(2 * weight * term.mean_factor())});
+  }
+
+  std::vector<double> summed_losses(int workers) const {
+    std::vector<double> means(terms_.size());
+    for (std::size_t t = 0; t < terms_.size(); ++t) {
+      for (int worker = 0; worker < workers; ++worker) means[t] += workers_[worker].squares[t];
+      means[t] *= terms_[t].mean_factor();
+    }
+    return means;
+  }
+
+  int gradient_into(Job job, Real* out) {
+    job.backward = true;
+    const int workers = run(job);
+    for_each_slice(workers, [&](std::size_t first, std::size_t end) {
+      kernels_.collect(parts_.data(), workers, first, end, out);
+    });
+    return workers;
+  }
+
+  /// Updates the multipliers, and leaves the gradient under the new ones in `total_gradient_`.
+  int anneal(Job job, const math::AnnealingRule& rule) {
+    term_gradient_.resize(lines_ * kLine);
+    job.only_term = 0;
+    const int workers = gradient_into(job, total_gradient_.data());
+    const double largest = statistics_.largest(total_gradient_.data());
+    const Real* const addends[] = {total_gradient_.data(), term_gradient_.data()};
+    for (int t = 1; t < static_cast<int>(terms_.size()); ++t) {
+      job.only_term = t;
+      gradient_into(job, term_gradient_.data());
+      multipliers_[t] = math::anneal(rule, multipliers_[t], largest,
+                                     statistics_.statistic(rule, term_gradient_.data()));
+      const double factors[] = {t == 1 ? multipliers_[0] : 1, multipliers_[t]};
+      kernels_.combine(addends, factors, 2, 0, lines_ * kLine, total_gradient_.data());
+    }
+    return workers;
+  }
+
+  cpu::Kernels<Real> kernels_;
+  int threads_;
+  std::size_t parameter_count_;
+  std::size_t lines_;  // vectors are padded with zeros to whole cache lines
+  std::vector<double> multipliers_;
+  GradientStatistics<Real> statistics_;
+  std::optional<SerialBlas> serial_blas_;  // in the layered schedule
+  std::vector<CpuTerm<Real>> terms_;
+  std::size_t workspace_bytes_ = 0;
+  std::vector<AlignedVector<Real>> vectors_;
+  AlignedVector<Real> total_gradient_;
+  AlignedVector<Real> term_gradient_;
+  std::vector<Worker> workers_;
+  std::vector<Real*> parts_;  // the workers' gradients
+  WorkerPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const ir::Model& model, ir::Precision precision,
+                                          const CpuOptions& options) {
+  if (precision == ir::Precision::F32) return std::make_unique<CpuBackend<float>>(model, options);
+  return std::make_unique<CpuBackend<double>>(model, options);
+}
+
+}  // namespace jetpinn::backend

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "backend/cpu/machine.hpp"
+#include "backend/term_views.hpp"
+
+namespace jetpinn::backend {
+
+/// A term and its points, as the CPU kernels read them.
+template <class Real>
+class CpuTerm {
+ public:
+  CpuTerm(const ir::Model& model, const ir::Term& term, int lanes, bool layered)
+      : weight_(term.weight), lanes_(lanes), cost_(ir::cost_per_point(model, term) * lanes) {
+    auto keep = [&](const auto& array) {
+      const auto copy = std::make_shared<std::decay_t<decltype(array)>>(array);
+      arrays_.push_back(copy);
+      return static_cast<const typename std::decay_t<decltype(array)>::value_type*>(copy->data());
+    };
+    view_ = term_view<Real>(term, evaluation_views<Real>(model, term, keep), keep);
+
+    // A weight gradient ends in a sum across lanes, which a row must be long enough to repay.
+    // Beyond that, shorter rows stay in a nearer cache; BLAS wants long ones to repay its packing.
+    const int row_bytes = layered ? 4096 : 1024;
+    int components = 1;
+    for (const ir::Evaluation& evaluation : term.evaluations) {
+      components = std::max(components, evaluation.layout.components());
+    }
+    const int row_vectors = row_bytes / (lanes * static_cast<int>(sizeof(Real)));
+    tile_vectors_ = std::max(1, row_vectors / components);
+    if (tile_vectors_ > 4) tile_vectors_ -= tile_vectors_ % 4;  // whole register blocks
+  }
+
+  void set_points(const ir::Points& points) {
+    points_ = points.count;
+    batches_ = points.batches;
+    const std::size_t padded = vectors() * lanes_;
+    const std::size_t columns = points_ == 0 ? 0 : std::size_t{1} * batches_ * view_.columns;
+    columns_.resize(columns * padded);
+    for (std::size_t column = 0; column < columns; ++column) {
+      const double* from = points.values.data() + column * points_;
+      Real* to = columns_.data() + column * padded;
+      std::copy_n(from, points_, to);
+      std::fill(to + points_, to + padded, to[points_ - 1]);
+    }
+  }
+
+  const math::TermView<Real>& view() const { return view_; }
+  int tile_vectors() const { return tile_vectors_; }
+  std::size_t points() const { return points_; }
+  std::size_t vectors() const { return (points_ + lanes_ - 1) / lanes_; }
+  double cost_per_vector() const { return cost_; }
+
+  /// What turns a sum over the points into their mean.
+  double mean_factor() const { return points_ == 0 ? 0 : 1 / static_cast<double>(points_); }
+  double weight() const { return weight_; }
+
+  const Real* batch(std::int64_t index) const {
+    return columns_.data() + index % batches_ * view_.columns * vectors() * lanes_;
+  }
+
+ private:
+  std::vector<std::shared_ptr<void>> arrays_;  // what the view points into
+  math::TermView<Real> view_{};
+  double weight_;
+  int lanes_;
+  double cost_;
+  int tile_vectors_ = 1;
+  std::size_t points_ = 0;
+  int batches_ = 1;
+  AlignedVector<Real> columns_;
+};
+
+}  // namespace jetpinn::backend

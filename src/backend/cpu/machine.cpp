@@ -1,0 +1,87 @@
+#include "backend/cpu/machine.hpp"
+
+#include <cblas.h>
+#include <sched.h>
+
+#include <mutex>
+
+namespace jetpinn::backend {
+
+std::vector<InstructionSet> supported_instruction_sets() {
+  std::vector<InstructionSet> sets = {InstructionSet::Portable};
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    sets.push_back(InstructionSet::Avx2);
+  }
+  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+    sets.push_back(InstructionSet::Avx512);
+  }
+#endif
+  return sets;
+}
+
+std::string_view name(InstructionSet set) {
+  constexpr std::string_view kNames[] = {"portable", "avx2", "avx512"};
+  return kNames[static_cast<int>(set)];
+}
+
+template <class Real>
+cpu::Kernels<Real> kernels_for([[maybe_unused]] InstructionSet set) {
+#ifdef __x86_64__
+  if (set == InstructionSet::Avx512) return cpu::avx512::kernels<Real>();
+  if (set == InstructionSet::Avx2) return cpu::avx2::kernels<Real>();
+#endif
+  return cpu::portable::kernels<Real>();
+}
+
+template cpu::Kernels<float> kernels_for(InstructionSet);
+template cpu::Kernels<double> kernels_for(InstructionSet);
+
+int available_cores() {
+  // The affinity mask is what taskset and batch schedulers grant.
+  cpu_set_t granted;
+  return sched_getaffinity(0, sizeof granted, &granted) == 0 ? CPU_COUNT(&granted) : 1;
+}
+
+std::string describe_blas() { return openblas_get_config(); }
+
+namespace {
+
+template <class Real, auto Product>
+void row_major_gemm(bool transpose_a, bool transpose_b, int m, int n, int k, const Real* a, int lda,
+                    const Real* b, int ldb, bool accumulate, Real* c, int ldc) {
+  Product(CblasRowMajor, transpose_a ? CblasTrans : CblasNoTrans,
+          transpose_b ? CblasTrans : CblasNoTrans, m, n, k, 1, a, lda, b, ldb, accumulate ? 1 : 0,
+          c, ldc);
+}
+
+// OpenBLAS's thread count belongs to the process, so the last user hands it back.
+std::mutex blas_mutex;
+int serial_blas_users = 0;
+int former_blas_threads = 1;
+
+}  // namespace
+
+template <>
+cpu::Gemm<float> blas_gemm() {
+  return row_major_gemm<float, cblas_sgemm>;
+}
+
+template <>
+cpu::Gemm<double> blas_gemm() {
+  return row_major_gemm<double, cblas_dgemm>;
+}
+
+SerialBlas::SerialBlas() {
+  const std::lock_guard lock(blas_mutex);
+  if (serial_blas_users++ > 0) return;
+  former_blas_threads = openblas_get_num_threads();
+  openblas_set_num_threads(1);
+}
+
+SerialBlas::~SerialBlas() {
+  const std::lock_guard lock(blas_mutex);
+  if (--serial_blas_users == 0) openblas_set_num_threads(former_blas_threads);
+}
+
+}  // namespace jetpinn::backend

@@ -1,0 +1,31 @@
+#pragma once
+
+// What the CPU backend takes from the machine: its instruction set's kernels, and BLAS.
+
+#include <boost/align/aligned_allocator.hpp>
+#include <vector>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "kernels/cpu/kernels.hpp"
+
+namespace jetpinn::backend {
+
+template <class T>
+using AlignedVector = std::vector<T, boost::alignment::aligned_allocator<T, cpu::kAlignment>>;
+
+template <class Real>
+cpu::Kernels<Real> kernels_for(InstructionSet set);
+
+template <class Real>
+cpu::Gemm<Real> blas_gemm();
+
+/// While one exists, BLAS stays on the calling thread: the workers already fill the cores.
+class SerialBlas {
+ public:
+  SerialBlas();
+  SerialBlas(const SerialBlas&) = delete;
+  SerialBlas& operator=(const SerialBlas&) = delete;
+  ~SerialBlas();
+};
+
+}  // namespace jetpinn::backend
