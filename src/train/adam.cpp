@@ -1,0 +1,53 @@
+#include "train/adam.hpp"
+
+#include <array>
+
+namespace jetpinn::train {
+namespace {
+
+// The parameters and the two moments, followed by the copies that are kept of them.
+constexpr int kStateVectors = 3;
+
+}  // namespace
+
+Adam::Adam(backend::Backend& backend, backend::VectorId parameters, const math::LearningRate& rate,
+           const math::AnnealingRule& annealing, std::int64_t steps_per_batch)
+    : backend_(backend),
+      next_{.parameters = parameters,
+            .mean = parameters + 1,
+            .mean_square = parameters + 2,
+            .steps_per_batch = steps_per_batch,
+            .learning_rate = rate,
+            .annealing = annealing} {
+  backend_.reserve_vectors(parameters + 2 * kStateVectors);
+  backend_.combine(next_.mean, {}, {});
+  backend_.combine(next_.mean_square, {}, {});
+  keep();
+}
+
+void Adam::run(int steps) {
+  next_.count = steps;
+  backend_.adam(next_);
+  next_.first += steps;
+}
+
+void Adam::keep() {
+  copy_state(next_.parameters + kStateVectors, next_.parameters);
+  kept_steps_ = next_.first;
+  kept_multipliers_ = backend_.multipliers();
+}
+
+void Adam::back_off() {
+  copy_state(next_.parameters, next_.parameters + kStateVectors);
+  next_.first = kept_steps_;
+  backend_.set_multipliers(kept_multipliers_);
+  next_.learning_rate.initial /= 2;
+}
+
+void Adam::copy_state(backend::VectorId to, backend::VectorId from) {
+  for (int i = 0; i < kStateVectors; ++i) {
+    backend_.combine(to + i, std::array{from + i}, std::array{1.0});
+  }
+}
+
+}  // namespace jetpinn::train

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+namespace jetpinn::train {
+
+/// Adam's state on a backend, with a way back: the backend takes many steps unwatched, so a step
+/// that leaves the finite numbers is only seen afterwards.
+class Adam {
+ public:
+  /// Uses the backend's vectors after `parameters`.
+  Adam(backend::Backend& backend, backend::VectorId parameters, const math::LearningRate& rate,
+       const math::AnnealingRule& annealing, std::int64_t steps_per_batch);
+
+  void run(int steps);
+  std::int64_t steps_taken() const { return next_.first; }
+
+  /// Marks the present state as sound.
+  void keep();
+
+  /// Returns to the state last kept, and halves the learning rate.
+  void back_off();
+
+ private:
+  void copy_state(backend::VectorId to, backend::VectorId from);
+
+  backend::Backend& backend_;
+  backend::AdamSteps next_;
+  std::int64_t kept_steps_ = 0;
+  std::vector<double> kept_multipliers_;
+};
+
+}  // namespace jetpinn::train
