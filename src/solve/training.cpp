@@ -1,0 +1,257 @@
+#include "solve/training.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <numeric>
+
+#include "network/initialization.hpp"
+#include "solve/training_diagnosis.hpp"
+#include "solve/training_judge.hpp"
+#include "solve/training_strategy.hpp"
+#include "train/adam.hpp"
+#include "train/lbfgs.hpp"
+
+namespace jetpinn::solver {
+namespace {
+
+// Everything but `max_seconds` goes by step counts, so that a run repeats.
+constexpr std::int64_t kStepsPerRow = 100;
+constexpr std::int64_t kHistogramSets = 10;
+constexpr int kMostBackOffs = 16;
+constexpr double kMultiplyAddsPerCall =
+    1e10;  // a fraction of a second, so that interrupts are felt
+
+// The optimisers take the vectors after the parameters.
+constexpr backend::VectorId kScratch = 0;
+constexpr backend::VectorId kParameters = 1;
+
+std::int64_t steps_to_multiple(std::int64_t step, std::int64_t period) {
+  return period - step % period;
+}
+
+class Training {
+ public:
+  Training(const problem::Problem& problem, const TrainingHooks& hooks)
+      : problem_(problem),
+        model_(problem.model()),
+        hooks_(hooks),
+        plan_(problem.plan()),
+        stages_(plan_.stages.empty() ? default_stages() : plan_.stages),
+        backend_(hooks.make_backend(model_, plan_.precision)),
+        points_(problem, *backend_),
+        judge_(problem, hooks.make_backend(model_, plan_.precision),
+               plan_.stages.empty() ? plan_.tolerance.value_or(kDefaultTolerance) : plan_.tolerance,
+               !plan_.tolerance) {
+    backend_->reserve_vectors(kParameters + 1);
+    backend_->write(kParameters, network::initial_parameters(model_, plan_.seed));
+    for (const ir::TrainingStage& stage : stages_) planned_steps_ += stage.steps;
+  }
+
+  TrainingResult run() {
+    optimizer_ = stages_.front().optimizer;
+    points_.load({});
+    record(backend_->losses(kParameters));
+    if (!std::isfinite(result_.history.back().loss)) end_non_finite();
+    for (const ir::TrainingStage& stage : stages_) {
+      if (ending_) break;
+      optimizer_ = stage.optimizer;
+      stalled_ = false;
+      const std::int64_t every = plan_.resample_every.value_or(default_resample_every(optimizer_));
+      const std::int64_t steps_per_batch = every > 0 ? every : stage.steps + 1;
+      const std::int64_t first_step = result_.steps;
+      optimizer_ == ir::Optimizer::Adam ? run_adam(stage, steps_per_batch)
+                                        : run_lbfgs(stage, steps_per_batch);
+      if (every > 0) first_batch_ += (result_.steps - first_step) / every + 1;
+    }
+    return finish();
+  }
+
+ private:
+  void run_adam(const ir::TrainingStage& stage, std::int64_t steps_per_batch) {
+    train::Adam adam(*backend_, kParameters, stage.learning_rate, plan_.annealing, steps_per_batch);
+    const std::int64_t first_step = result_.steps;
+    const std::int64_t steps_per_call = affordable_steps();
+    const int batches = points_.affordable_batches((kStepsPerRow - 1) / steps_per_batch + 1);
+    // After a failure each step is checked, on a pool of its own batch alone, to find the cause.
+    std::int64_t careful_until = 0;
+    const auto pool_at = [&](std::int64_t step) {
+      const int size = step < careful_until ? 1 : batches;
+      return Pool{first_batch_ + step / steps_per_batch / size * size, size};
+    };
+
+    for (int back_offs = 0; adam.steps_taken() < stage.steps && !ending_;) {
+      const std::int64_t step = adam.steps_taken();
+      const bool careful = step < careful_until;
+      const std::int64_t count = std::min({careful ? 1 : steps_per_call, stage.steps - step,
+                                           steps_to_multiple(step, kStepsPerRow),
+                                           steps_to_multiple(step, batches * steps_per_batch)});
+      points_.load(pool_at(step));
+      adam.run(static_cast<int>(count));
+      const bool last = adam.steps_taken() == stage.steps;
+      if (!last) points_.prepare(pool_at(adam.steps_taken()));
+      result_.steps = first_step + adam.steps_taken();
+      poll();
+      const bool row_due = last || ending_ || adam.steps_taken() % kStepsPerRow == 0;
+      if (!careful && !row_due) continue;
+
+      const std::vector<double> losses = backend_->losses(kParameters);
+      if (std::isfinite(std::accumulate(losses.begin(), losses.end(), 0.0))) {
+        adam.keep();
+        if (row_due) record(losses);
+        continue;
+      }
+      careful_until = std::max(careful_until, adam.steps_taken());
+      const bool gives_up = ++back_offs > kMostBackOffs;
+      if (gives_up) fault_ = find_non_finite(problem_, points_, *backend_, kParameters, kScratch);
+      adam.back_off();
+      result_.steps = first_step + adam.steps_taken();
+      if (gives_up) return end_non_finite();
+      hooks_.log(fmt::format("the loss is not finite: back to step {}, at half the learning rate",
+                             result_.steps));
+    }
+  }
+
+  void run_lbfgs(const ir::TrainingStage& stage, std::int64_t steps_per_batch) {
+    train::Lbfgs lbfgs(*backend_, kParameters, weights(), stage.history, plan_.precision);
+    for (std::int64_t step = 0; step < stage.steps && !ending_;) {
+      if (step % steps_per_batch == 0) {
+        points_.load({first_batch_ + step / steps_per_batch, 1});
+        if (!lbfgs.start()) return end_non_finite();
+      }
+      stalled_ = !lbfgs.step();
+      if (stalled_) {
+        return hooks_.log(fmt::format("L-BFGS finds no lower loss after step {}", result_.steps));
+      }
+      ++result_.steps;
+      if (++step % kStepsPerRow == 0 || step == stage.steps) record(lbfgs.losses());
+      poll();
+    }
+  }
+
+  std::int64_t affordable_steps() const {
+    double cost = 1;
+    for (int term = 0; term < static_cast<int>(model_.terms.size()); ++term) {
+      cost += 3 * ir::cost_per_point(model_, model_.terms[term]) *
+              static_cast<double>(problem_.term_points(term).count);
+    }
+    return static_cast<std::int64_t>(std::ceil(kMultiplyAddsPerCall / cost));
+  }
+
+  std::vector<double> weights() {
+    std::vector<double> products = backend_->multipliers();
+    for (std::size_t term = 0; term < products.size(); ++term) {
+      products[term] *= model_.terms[term].weight;
+    }
+    return products;
+  }
+
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+  /// Adds a row to the history, with the histograms when they are due, and asks for a verdict.
+  void record(const std::vector<double>& losses) {
+    add_row(losses);
+    if (result_.steps >= next_histograms_) add_histograms();
+    if (ending_ || !judge_.accepts(losses)) return;  // fresh points will hardly do better
+    result_.fresh_losses = judge_.fresh_losses(backend_->read(kParameters));
+    if (judge_.accepts(result_.fresh_losses)) ending_ = Ending::Converged;
+  }
+
+  void add_row(const std::vector<double>& losses) {
+    HistoryRow row{result_.steps, seconds(), optimizer_, 0, losses, weights()};
+    row.loss = std::inner_product(losses.begin(), losses.end(), row.weights.begin(), 0.0);
+    result_.history.push_back(std::move(row));
+  }
+
+  void add_histograms() {
+    const auto added = gradient_histograms(model_, *backend_, kParameters, kScratch, result_.steps);
+    result_.histograms.insert(result_.histograms.end(), added.begin(), added.end());
+    next_histograms_ = result_.steps + std::max<std::int64_t>(1, planned_steps_ / kHistogramSets);
+  }
+
+  void poll() {
+    HistoryRow row = result_.history.back();
+    row.step = result_.steps;
+    row.seconds = seconds();
+    row.optimizer = optimizer_;
+    const bool proceed = hooks_.progress(row);
+    if (ending_) return;
+    if (!proceed) {
+      ending_ = Ending::Interrupted;
+    } else if (plan_.max_seconds && row.seconds >= *plan_.max_seconds &&
+               result_.steps < planned_steps_) {
+      ending_ = Ending::OutOfTime;
+    }
+  }
+
+  void end_non_finite() {
+    ending_ = Ending::NonFinite;
+    if (!fault_) fault_ = find_non_finite(problem_, points_, *backend_, kParameters, kScratch);
+  }
+
+  TrainingResult finish() {
+    if (result_.history.back().step != result_.steps) add_row(backend_->losses(kParameters));
+    if (result_.histograms.back().step != result_.steps) add_histograms();
+    result_.parameters = backend_->read(kParameters);
+    result_.ending = ending_.value_or(stalled_ ? Ending::Stalled : Ending::StepsDone);
+    if (result_.ending != Ending::Converged) {
+      result_.fresh_losses = judge_.fresh_losses(result_.parameters);
+      const bool broken_off = ending_ == Ending::NonFinite || ending_ == Ending::Interrupted;
+      if (!broken_off && judge_.accepts(result_.fresh_losses)) result_.ending = Ending::Converged;
+    }
+    result_.tolerance = judge_.tolerance();
+    result_.explanation = explain();
+    result_.seconds = seconds();
+    return std::move(result_);
+  }
+
+  std::string explain() const {
+    const std::string assessment = judge_.assess(result_.fresh_losses);
+    switch (result_.ending) {
+      case Ending::Converged:
+        return assessment;
+      case Ending::StepsDone:
+        return "all steps ran; " + assessment;
+      case Ending::Stalled:
+        return "the loss stopped falling; " + assessment;
+      case Ending::OutOfTime:
+        return "max_seconds ran out; " + assessment;
+      case Ending::Interrupted:
+        return "interrupted; " + assessment;
+      case Ending::NonFinite:
+        break;
+    }
+    return fault_.value_or("the loss or its gradient overflows");
+  }
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const problem::Problem& problem_;
+  const ir::Model& model_;
+  const TrainingHooks& hooks_;
+  ir::TrainingPlan plan_;
+  std::vector<ir::TrainingStage> stages_;
+  std::unique_ptr<backend::Backend> backend_;
+  TrainingPoints points_;
+  Judge judge_;
+  std::int64_t planned_steps_ = 0;
+
+  ir::Optimizer optimizer_ = ir::Optimizer::Adam;
+  std::int64_t first_batch_ = 0;  // of the present stage
+  std::int64_t next_histograms_ = 0;
+  bool stalled_ = false;
+  std::optional<Ending> ending_;
+  std::optional<std::string> fault_;
+  TrainingResult result_;
+};
+
+}  // namespace
+
+TrainingResult train(const problem::Problem& problem, const TrainingHooks& hooks) {
+  return Training(problem, hooks).run();
+}
+
+}  // namespace jetpinn::solver

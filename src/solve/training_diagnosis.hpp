@@ -1,0 +1,26 @@
+#pragma once
+
+// Looks inside a run. Both functions overwrite the vector `scratch`.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solve/training.hpp"
+#include "solve/training_points.hpp"
+
+namespace jetpinn::solver {
+
+/// One for each term and layer.
+std::vector<GradientHistogram> gradient_histograms(const ir::Model& model,
+                                                   backend::Backend& backend,
+                                                   backend::VectorId parameters,
+                                                   backend::VectorId scratch, std::int64_t step);
+
+/// Names a term whose residual (then with the point) or gradient is not finite. Nothing if the
+/// parameters themselves are not, since that spoils every term alike.
+std::optional<std::string> find_non_finite(const problem::Problem& problem,
+                                           const TrainingPoints& points, backend::Backend& backend,
+                                           backend::VectorId parameters, backend::VectorId scratch);
+
+}  // namespace jetpinn::solver

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "problem/problem.hpp"
+
+namespace jetpinn::solver {
+
+/// Batches first..first+count-1 of the training stream.
+struct Pool {
+  std::int64_t first = 0;
+  int count = 1;
+
+  bool operator==(const Pool&) const = default;
+};
+
+/// Keeps a backend supplied with training points.
+class TrainingPoints {
+ public:
+  TrainingPoints(const problem::Problem& problem, backend::Backend& backend);
+
+  /// As many batches, up to `wanted`, as fit in a processor's cache; at least one.
+  int affordable_batches(std::int64_t wanted) const;
+
+  /// Samples a pool ahead of its `load`, while a device is still busy with the last one.
+  void prepare(Pool pool);
+  void load(Pool pool);
+
+  /// The first batch that is loaded for a term, drawn again.
+  ir::Points loaded(int term) const;
+
+ private:
+  ir::Points draw(int term, Pool pool) const;
+
+  const problem::Problem& problem_;
+  backend::Backend& backend_;
+  std::uint64_t seed_;
+  std::vector<int> resampled_terms_;
+  std::optional<Pool> loaded_;
+  std::optional<Pool> prepared_;
+  std::vector<ir::Points> prepared_points_;
+};
+
+}  // namespace jetpinn::solver
