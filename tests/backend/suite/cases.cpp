@@ -1,0 +1,159 @@
+#include "tests/backend/suite/cases.hpp"
+
+#include <cmath>
+#include <random>
+#include <utility>
+
+#include "network/initialization.hpp"
+
+namespace jetpinn::backend::suite {
+namespace {
+
+using math::Opcode;
+
+struct JetIndex {
+  int evaluation;
+  int output;
+  int component;
+};
+
+void emit(ir::Program& program, Opcode opcode, int target, int a = 0, int b = 0) {
+  program.code.push_back({opcode, target, a, b, 0});
+}
+
+void emit(ir::Program& program, Opcode opcode, int target, const JetIndex& jet) {
+  program.code.push_back({opcode, target, jet.evaluation, jet.output, jet.component});
+}
+
+// With the n jets j and the last column y, the results are j₀, ..., jₙ₋₁ and j₀ Σ j + y + offset.
+
+constexpr double kOffset = 0.3;
+enum : int { kSum, kFirst, kScratch, kMixedSeed, kRegisters };
+
+/// Leaves j₀ in kFirst and Σ j in kSum.
+void emit_sum(ir::Program& program, const std::vector<JetIndex>& jets) {
+  program.registers = kRegisters;
+  program.constants = {0, kOffset};
+  emit(program, Opcode::Constant, kSum);
+  emit(program, Opcode::Constant, kFirst);
+  if (!jets.empty()) emit(program, Opcode::Jet, kFirst, jets[0]);
+  for (const JetIndex& jet : jets) {
+    emit(program, Opcode::Jet, kScratch, jet);
+    emit(program, Opcode::Add, kSum, kSum, kScratch);
+  }
+}
+
+ir::Program residual_program(const std::vector<JetIndex>& jets, int last_column) {
+  ir::Program program;
+  emit_sum(program, jets);
+  int result = 0;
+  for (const JetIndex& jet : jets) {
+    emit(program, Opcode::Jet, kScratch, jet);
+    emit(program, Opcode::StoreResult, kScratch, result++);
+  }
+  emit(program, Opcode::Multiply, kSum, kSum, kFirst);
+  emit(program, Opcode::Column, kScratch, last_column);
+  emit(program, Opcode::Add, kSum, kSum, kScratch);
+  emit(program, Opcode::Constant, kScratch, 1);
+  emit(program, Opcode::Add, kSum, kSum, kScratch);
+  emit(program, Opcode::StoreResult, kSum, result);
+  return program;
+}
+
+ir::Program adjoint_program(const std::vector<JetIndex>& jets) {
+  ir::Program program;
+  if (jets.empty()) return program;
+  emit_sum(program, jets);
+  emit(program, Opcode::Seed, kMixedSeed, static_cast<int>(jets.size()));
+  emit(program, Opcode::Multiply, kSum, kSum, kMixedSeed);
+  emit(program, Opcode::Multiply, kFirst, kFirst, kMixedSeed);
+  for (int k = 0; k < static_cast<int>(jets.size()); ++k) {
+    emit(program, Opcode::Seed, kScratch, k);
+    emit(program, Opcode::Add, kScratch, kScratch, kFirst);
+    if (k == 0) emit(program, Opcode::Add, kScratch, kScratch, kSum);
+    emit(program, Opcode::StoreAdjoint, kScratch, jets[k]);
+  }
+  return program;
+}
+
+ir::JetLayout random_layout(const Derivatives& derivatives, int inputs, std::uint64_t seed) {
+  ir::JetLayout layout;
+  std::size_t first_order = 0;
+  for (const int order : derivatives.orders) {
+    layout.directions.push_back({random_vector(inputs, ++seed), order});
+    if (order == 1) ++first_order;
+  }
+  if (derivatives.sum) {
+    layout.sum_weights = random_vector(first_order, ++seed);
+    layout.sum_drift = random_vector(inputs, ++seed);
+  }
+  return layout;
+}
+
+ir::Term make_term(const ir::Model& model, const TermShape& shape) {
+  ir::Term term;
+  term.name = "term" + std::to_string(model.terms.size());
+  term.weight = 0.7 + 0.9 * static_cast<double>(model.terms.size());
+  std::vector<JetIndex> jets;
+  for (const int index : shape.networks) {
+    const ir::Network& network = model.networks[index];
+    const int evaluation = static_cast<int>(term.evaluations.size());
+    const ir::JetLayout layout =
+        random_layout(shape.derivatives, network.inputs, std::uint64_t{100} * evaluation);
+    for (int output = 0; output < network.outputs(); ++output) {
+      for (int c = 0; c < layout.components(); ++c) jets.push_back({evaluation, output, c});
+    }
+    term.evaluations.push_back({index, term.columns, layout});
+    term.columns += network.inputs;
+  }
+  term.residual = residual_program(jets, term.columns++);
+  term.adjoint = adjoint_program(jets);
+  term.results = static_cast<int>(jets.size()) + 1;
+  return term;
+}
+
+}  // namespace
+
+void load(Backend& backend, const Case& problem) {
+  backend.reserve_vectors(kVectorCount);
+  backend.write(kParameters, problem.parameters);
+  int term = 0;
+  for (const ir::Points& points : problem.points) backend.set_points(term++, points);
+}
+
+Vector random_vector(std::size_t size, std::uint64_t seed) {
+  std::mt19937_64 engine(seed);
+  Vector values(size);
+  for (double& value : values) value = std::ldexp(static_cast<double>(engine()), -63) - 1;
+  return values;
+}
+
+ir::Points random_points(const ir::Term& term, std::size_t count, int batches, std::uint64_t seed) {
+  return {count, batches, random_vector(count * batches * term.columns, 1000 + seed)};
+}
+
+Vector random_parameters(const ir::Model& model) {
+  Vector parameters = network::initial_parameters(model, 1);
+  const Vector noise = random_vector(parameters.size(), 2);
+  for (const ir::Operation& layer : ir::dense_layers(model)) {
+    for (int i = layer.bias; i < layer.bias + layer.width; ++i) parameters[i] = noise[i] / 2;
+  }
+  return parameters;
+}
+
+Case make_case(std::string name, const std::vector<NetworkShape>& networks,
+               const std::vector<TermShape>& terms) {
+  Case made{std::move(name)};
+  for (const NetworkShape& shape : networks) {
+    network::add_network(made.model, shape.architecture, shape.inputs, shape.outputs);
+  }
+  for (const TermShape& shape : terms) {
+    made.model.terms.push_back(make_term(made.model, shape));
+    made.points.push_back(
+        random_points(made.model.terms.back(), shape.points, shape.batches, made.points.size()));
+  }
+  made.parameters = random_parameters(made.model);
+  return made;
+}
+
+}  // namespace jetpinn::backend::suite
