@@ -1,0 +1,127 @@
+#include "io/safetensors.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <boost/crc.hpp>
+#include <nlohmann/json.hpp>
+
+#include "jetpinn/error.hpp"
+
+namespace jetpinn::io {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "numbers are stored as they lie");
+
+using Json = nlohmann::json;
+using HeaderSize = std::uint64_t;
+
+constexpr const char* kMetadata = "__metadata__";
+constexpr const char* kChecksum = "checksum";
+
+std::string_view bytes_of(const std::vector<double>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)};
+}
+
+std::string checksum(const TensorFile& contents) {
+  boost::crc_32_type crc;
+  const auto add = [&crc](std::string_view bytes) {
+    crc.process_bytes(bytes.data(), bytes.size());
+    crc.process_byte(0);
+  };
+  for (const auto& [key, text] : contents.metadata) {
+    add(key);
+    add(text);
+  }
+  for (const auto& [name, tensor] : contents.tensors) {
+    add(name);
+    add(fmt::to_string(fmt::join(tensor.shape, ",")));
+    add(bytes_of(tensor.values));
+  }
+  return fmt::format("crc32:{:08x}", crc.checksum());
+}
+
+[[noreturn]] void refuse(const std::string& file, std::string_view cause) {
+  throw InputError(fmt::format("{}: the model file is damaged: {}", file, cause));
+}
+
+/// Removes the header from the front of `bytes`.
+Json take_header(std::string_view& bytes, const std::string& file) {
+  HeaderSize size = 0;
+  bytes.copy(reinterpret_cast<char*>(&size), sizeof size);
+  if (bytes.size() < sizeof size || size > bytes.size() - sizeof size) {
+    refuse(file, "it is truncated, or is not a safetensors file");
+  }
+  Json header = Json::parse(bytes.substr(sizeof size, size), nullptr, /*allow_exceptions=*/false);
+  if (!header.is_object()) refuse(file, "its header is not a JSON object");
+  bytes.remove_prefix(sizeof size + size);
+  return header;
+}
+
+Tensor read_tensor(const Json& entry, std::string_view data, const std::string& file) {
+  const auto begin = entry.at("data_offsets").at(0).get<std::size_t>();
+  const auto end = entry.at("data_offsets").at(1).get<std::size_t>();
+  if (end > data.size()) refuse(file, "it is truncated");
+  if (entry.at("dtype") != "F64" || begin > end || (end - begin) % sizeof(double) != 0) {
+    refuse(file, "a tensor does not hold F64 numbers");
+  }
+  Tensor tensor{entry.at("shape").get<std::vector<std::int64_t>>(),
+                std::vector<double>((end - begin) / sizeof(double))};
+  data.copy(reinterpret_cast<char*>(tensor.values.data()), end - begin, begin);
+  return tensor;
+}
+
+}  // namespace
+
+std::string encode_safetensors(TensorFile contents) {
+  // The checksum has to cover the text as it will be read back.
+  Json::parse(Json(contents.metadata).dump(-1, ' ', false, Json::error_handler_t::replace))
+      .get_to(contents.metadata);
+  Json header = {{kMetadata, contents.metadata}};
+  header[kMetadata][kChecksum] = checksum(contents);
+
+  std::string data;
+  for (const auto& [name, tensor] : contents.tensors) {
+    const std::size_t begin = data.size();
+    data += bytes_of(tensor.values);
+    header[name] = {
+        {"dtype", "F64"}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
+  }
+  std::string text = header.dump();
+  while (text.size() % sizeof(double) != 0) text += ' ';  // aligns the tensors
+  const HeaderSize size = text.size();
+  return std::string(reinterpret_cast<const char*>(&size), sizeof size) + text + data;
+}
+
+std::map<std::string, std::string> safetensors_metadata(std::string_view bytes,
+                                                        const std::string& file) {
+  try {
+    return take_header(bytes, file).at(kMetadata).get<std::map<std::string, std::string>>();
+  } catch (const Json::exception&) {
+    refuse(file, "its header has no metadata");
+  }
+}
+
+TensorFile decode_safetensors(std::string_view bytes, const std::string& file) {
+  TensorFile contents{safetensors_metadata(bytes, file), {}};
+  const Json header = take_header(bytes, file);
+  std::size_t used = 0;
+  try {
+    for (const auto& entry : header.items()) {
+      if (entry.key() == kMetadata) continue;
+      Tensor& tensor = contents.tensors[entry.key()] = read_tensor(entry.value(), bytes, file);
+      used += bytes_of(tensor.values).size();
+      if (used > bytes.size()) break;
+    }
+  } catch (const Json::exception&) {
+    refuse(file, "its header does not describe its tensors");
+  }
+  if (used != bytes.size()) refuse(file, "its size does not match its header");
+  const auto stored = contents.metadata.extract(kChecksum);
+  if (!stored || stored.mapped() != checksum(contents)) {
+    refuse(file, "its checksum does not match, so it was altered after it was saved");
+  }
+  return contents;
+}
+
+}  // namespace jetpinn::io
