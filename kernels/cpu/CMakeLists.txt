@@ -5,7 +5,9 @@ function(jetpinn_instruction_set name)
   add_library(jetpinn_${name} STATIC kernels.cpp)
   target_link_libraries(jetpinn_${name} PRIVATE jetpinn_headers)
   target_compile_definitions(jetpinn_${name} PRIVATE JETPINN_ISA=${name})
-  target_compile_options(jetpinn_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno ${ARGN})
+  target_compile_options(jetpinn_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno ${ARGN}
+    # GCC otherwise keeps a series of vectors in memory, not in registers.
+    $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>)
   target_link_libraries(jetpinn_cpu_kernels INTERFACE jetpinn_${name})
 endfunction()
 

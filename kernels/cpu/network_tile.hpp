@@ -35,7 +35,7 @@ class NetworkTile {
   /// `columns` points at the tile's part of the first column.
   void forward(const Lane* columns, std::size_t column_stride) const {
     const int components = view_.shape.components;
-    for_each_neuron(view_.inputs, [&](const NetworkTile& tile, int input, int v) {
+    for_each_neuron(view_.inputs, [&](const NetworkTile& tile, int input, int v) JETPINN_LAMBDA {
       const Jet x = tile.jet(input, v);
       x[0] = columns[(view_.first_column + input) * column_stride + v];
       for (int c = 1; c < components; ++c) x[c] = Lane(view_.input_jets[input * components + c]);
@@ -85,10 +85,11 @@ class NetworkTile {
   template <class Rule>
   JETPINN_INLINE void apply_rule(int width, Rule rule) const {
     const math::JetShape<Real> any = view_.shape;
-    const auto run = [&](const math::JetShape<Real>& shape) {
-      for_each_neuron(width, [&](const NetworkTile& tile, int neuron, int v) {
+    const auto run = [&](const math::JetShape<Real>& shape) JETPINN_LAMBDA {
+      for_each_neuron(width, [&](const NetworkTile& tile, int neuron, int v) JETPINN_LAMBDA {
         rule(
-            shape, [&](int first_row) { return tile.jet(first_row + neuron, v); }, neuron);
+            shape, [&](int first_row) JETPINN_LAMBDA { return tile.jet(first_row + neuron, v); },
+            neuron);
       });
     };
     const bool only_a_sum = any.has_sum && any.components == any.directions[0] + 2;
@@ -98,25 +99,25 @@ class NetworkTile {
     run(any);
   }
 
-  [[gnu::flatten, gnu::noinline]] void dense_forward(const math::Step step) const {
+  [[gnu::noinline]] void dense_forward(const math::Step step) const {
     affine_product(step);
     const Real* bias = pass_.parameters + step.bias;
     if (step.activation == math::Activation::None) {
-      for_each_neuron(step.width, [&](const NetworkTile& tile, int neuron, int v) {
+      for_each_neuron(step.width, [&](const NetworkTile& tile, int neuron, int v) JETPINN_LAMBDA {
         tile.jet(step.row + neuron, v)[0] += Lane(bias[neuron]);
       });
     }
-    math::with_activation(step.activation, [&](auto phi) {
-      apply_rule(step.width, [&](const auto& shape, auto at, int neuron) {
+    math::with_activation(step.activation, [&](auto phi) JETPINN_LAMBDA {
+      apply_rule(step.width, [&](const auto& shape, auto at, int neuron) JETPINN_LAMBDA {
         at(step.saved_row)[0] += Lane(bias[neuron]);
         math::activate_forward(phi, shape, at(step.saved_row), at(step.row));
       });
     });
   }
 
-  [[gnu::flatten, gnu::noinline]] void dense_backward(const math::Step step) const {
-    math::with_activation(step.activation, [&](auto phi) {
-      apply_rule(step.width, [&](const auto& shape, auto at, int /*neuron*/) {
+  [[gnu::noinline]] void dense_backward(const math::Step step) const {
+    math::with_activation(step.activation, [&](auto phi) JETPINN_LAMBDA {
+      apply_rule(step.width, [&](const auto& shape, auto at, int /*neuron*/) JETPINN_LAMBDA {
         math::activate_backward(phi, shape, at(step.saved_row), at(step.adjoint_row));
       });
     });
@@ -129,17 +130,17 @@ class NetworkTile {
     adjoint_products(step);
   }
 
-  [[gnu::flatten, gnu::noinline]] void blend_forward(const math::Step step) const {
+  [[gnu::noinline]] void blend_forward(const math::Step step) const {
     const math::Operand* in = step.operands;
-    apply_rule(step.width, [&](const auto& shape, auto at, int /*neuron*/) {
+    apply_rule(step.width, [&](const auto& shape, auto at, int /*neuron*/) JETPINN_LAMBDA {
       math::blend_forward(shape, at(in[0].row), at(in[1].row), at(in[2].row), at(step.row));
     });
   }
 
-  [[gnu::flatten, gnu::noinline]] void blend_backward(const math::Step step) const {
+  [[gnu::noinline]] void blend_backward(const math::Step step) const {
     const math::Operand* in = step.operands;
-    apply_rule(step.width, [&](const auto& shape, auto at, int /*neuron*/) {
-      const auto sink = [&](int k) {
+    apply_rule(step.width, [&](const auto& shape, auto at, int /*neuron*/) JETPINN_LAMBDA {
+      const auto sink = [&](int k) JETPINN_LAMBDA {
         return math::AdjointSink<Lane>{at(in[k].adjoint_row), in[k].accumulate};
       };
       math::blend_backward(shape, at(in[0].row), at(in[1].row), at(in[2].row), at(step.adjoint_row),

@@ -22,7 +22,7 @@ template <class Element, int Count>
 using Vector [[gnu::vector_size(Count * sizeof(Element))]] = Element;
 
 template <class Real>
-struct [[gnu::may_alias]] Simd {
+struct Simd {
   static constexpr int kLanes = kVectorBytes / sizeof(Real);
   using Raw = Vector<Real, kLanes>;
   using Mask = Vector<std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>, kLanes>;

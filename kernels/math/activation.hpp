@@ -104,7 +104,8 @@ template <class Phi, class Real, class Lane>
 JETPINN_INLINE void activate_backward(Phi /*unused*/, const JetShape<Real>& shape,
                                       Strided<Lane> saved, Strided<Lane> bar) {
   multiply_transposed(shape, ComposedJet<Lane, Real>(shape, Phi::slope(saved[0]), saved), bar,
-                      [&](int component, Lane adjoint) { bar[component] = adjoint; });
+                      [&](int component, Lane adjoint)
+                          JETPINN_LAMBDA { bar[component] = adjoint; });
 }
 
 }  // namespace jetpinn::math

@@ -29,7 +29,7 @@ template <class Real, class Lane>
 JETPINN_INLINE void blend_forward(const JetShape<Real>& shape, Strided<Lane> z, Strided<Lane> u,
                                   Strided<Lane> v, Strided<Lane> out) {
   multiply(shape, StoredJet<Lane, Strided<Lane>>(z), StoredJet<Lane, Difference<Lane>>({v, u}),
-           [&](int c, Lane product) { out[c] = u[c] + product; });
+           [&](int c, Lane product) JETPINN_LAMBDA { out[c] = u[c] + product; });
 }
 
 template <class Real, class Lane>
@@ -37,10 +37,11 @@ JETPINN_INLINE void blend_backward(const JetShape<Real>& shape, Strided<Lane> z,
                                    Strided<Lane> v, Strided<Lane> bar, AdjointSink<Lane> z_bar,
                                    AdjointSink<Lane> u_bar, AdjointSink<Lane> v_bar) {
   multiply_transposed(shape, StoredJet<Lane, Difference<Lane>>({v, u}), bar, z_bar);
-  multiply_transposed(shape, StoredJet<Lane, Strided<Lane>>(z), bar, [&](int c, Lane adjoint) {
-    v_bar(c, adjoint);
-    u_bar(c, bar[c] - adjoint);
-  });
+  multiply_transposed(shape, StoredJet<Lane, Strided<Lane>>(z), bar,
+                      [&](int c, Lane adjoint) JETPINN_LAMBDA {
+                        v_bar(c, adjoint);
+                        u_bar(c, bar[c] - adjoint);
+                      });
 }
 
 }  // namespace jetpinn::math

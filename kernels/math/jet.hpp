@@ -131,7 +131,7 @@ class ComposedJet {
 template <class Real, class Jet, class Lane>
 JETPINN_INLINE void store_jet(const JetShape<Real>& shape, Jet jet, Strided<Lane> out) {
   out[0] = jet.value();
-  for_each_direction(shape, [&](auto order, int first) {
+  for_each_direction(shape, [&](auto order, int first) JETPINN_LAMBDA {
     constexpr int kOrder = decltype(order)::kValue;
     const auto series = jet.template along<kOrder>(first);
     JETPINN_UNROLL
@@ -146,7 +146,7 @@ JETPINN_INLINE void multiply(const JetShape<Real>& shape, JetA a, JetB b, Emit e
   using Lane = decltype(a.value());
   Lane cross(0);
   emit(0, a.value() * b.value());
-  for_each_direction(shape, [&](auto order, int first) {
+  for_each_direction(shape, [&](auto order, int first) JETPINN_LAMBDA {
     constexpr int kOrder = decltype(order)::kValue;
     const auto da = a.template along<kOrder>(first);
     const auto db = b.template along<kOrder>(first);
@@ -174,7 +174,7 @@ JETPINN_INLINE void multiply_transposed(const JetShape<Real>& shape, Jet factor,
   const Lane sum_bar = shape.has_sum ? bar[last] : Lane(0);
   const StoredJet<Lane, Strided<Lane>> bar_jet(bar);
   Lane value_bar = factor.value() * bar_jet.value();
-  for_each_direction(shape, [&](auto order, int first) {
+  for_each_direction(shape, [&](auto order, int first) JETPINN_LAMBDA {
     constexpr int kOrder = decltype(order)::kValue;
     const auto g = factor.template along<kOrder>(first);
     const auto y_bar = bar_jet.template along<kOrder>(first);

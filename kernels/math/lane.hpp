@@ -9,9 +9,11 @@
 // Forced, so that no copy compiled for one instruction set is shared with another at link time.
 #ifdef __CUDACC__
 #define JETPINN_INLINE __host__ __device__ __forceinline__
+#define JETPINN_LAMBDA
 #define JETPINN_UNROLL _Pragma("unroll")
 #else
 #define JETPINN_INLINE inline __attribute__((always_inline))
+#define JETPINN_LAMBDA __attribute__((always_inline))
 #define JETPINN_UNROLL _Pragma("GCC unroll 32")
 #endif
 
