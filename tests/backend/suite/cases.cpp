@@ -28,7 +28,12 @@ void emit(ir::Program& program, Opcode opcode, int target, const JetIndex& jet) 
 // With the n jets j and the last column y, the results are j₀, ..., jₙ₋₁ and j₀ Σ j + y + offset.
 
 constexpr double kOffset = 0.3;
-enum : int { kSum, kFirst, kScratch, kMixedSeed, kRegisters };
+
+constexpr int kSum = 0;
+constexpr int kFirst = 1;
+constexpr int kScratch = 2;
+constexpr int kMixedSeed = 3;
+constexpr int kRegisters = 4;
 
 /// Leaves j₀ in kFirst and Σ j in kSum.
 void emit_sum(ir::Program& program, const std::vector<JetIndex>& jets) {

@@ -14,7 +14,11 @@ namespace jetpinn::backend::suite {
 using Vector = std::vector<double>;
 
 /// The vectors that `load` reserves.
-enum : VectorId { kParameters, kGradient, kMean, kMeanSquare, kVectorCount };
+inline constexpr VectorId kParameters = 0;
+inline constexpr VectorId kGradient = 1;
+inline constexpr VectorId kMean = 2;
+inline constexpr VectorId kMeanSquare = 3;
+inline constexpr VectorId kVectorCount = 4;
 
 struct Case {
   std::string name;
