@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <string>
 
 namespace jetpinn::geometry {
@@ -18,6 +21,13 @@ struct Axis {
   double physical(double scaled) const {
     return scaled < 0 ? low + (scaled + 1) * half_length() : high - (1 - scaled) * half_length();
   }
+
+  /// How far off a coordinate may be through rounding, single precision included.
+  double slack() const {
+    const double magnitude = std::max(std::fabs(low), std::fabs(high));
+    return 1e-7 * (high - low) + 4 * std::numeric_limits<double>::epsilon() * magnitude;
+  }
+  bool contains(double x) const { return x >= low - slack() && x <= high + slack(); }
 };
 
 }  // namespace jetpinn::geometry

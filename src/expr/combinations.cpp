@@ -1,0 +1,127 @@
+#include "expr/combinations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "expr/derivative.hpp"
+
+namespace jetpinn::expr {
+namespace {
+
+constexpr double kRounding = 1e-14;
+
+/// factor · shape, where expressions that differ by a constant factor have the same shape.
+struct Factored {
+  double factor;
+  Id shape;
+};
+
+using Factorings = std::unordered_map<Id, Factored>;
+
+Factored factor_node(Graph& graph, Id id, const Factorings& known) {
+  const Node node = graph[id];
+  if (node.kind == Node::Kind::Constant) return {node.value, kOne};
+  if (node.arity() == 0) return {1, id};
+  const Factored a = known.at(node.arguments[0]);
+  if (node.is(Opcode::Negate)) return {-a.factor, a.shape};
+  if (node.arity() == 1) return {1, id};
+  const Factored b = known.at(node.arguments[1]);
+  if (node.is(Opcode::Multiply)) return {a.factor * b.factor, graph.multiply(a.shape, b.shape)};
+  if (node.is(Opcode::Divide)) return {a.factor / b.factor, graph.divide(a.shape, b.shape)};
+  if (node.is(Opcode::Add) || node.is(Opcode::Subtract)) {
+    const double signed_b = node.is(Opcode::Add) ? b.factor : -b.factor;
+    if (a.shape == b.shape) return {a.factor + signed_b, a.shape};
+    return {a.factor, graph.add(a.shape, graph.scale(signed_b / a.factor, b.shape))};
+  }
+  if (node.is(Opcode::Select)) {
+    const Factored c = known.at(node.arguments[2]);
+    const double factor = b.factor != 0 ? b.factor : c.factor;
+    const Id if_true = graph.scale(b.factor / factor, b.shape);
+    return {factor,
+            graph.select(node.arguments[0], if_true, graph.scale(c.factor / factor, c.shape))};
+  }
+  return {1, id};
+}
+
+Factored factored(Graph& graph, Id root, Factorings& known) {
+  const auto is_known = [&](Id id) { return known.contains(id); };
+  for (const Id id : graph.postorder({root}, is_known)) {
+    if (is_known(id)) continue;
+    const Factored result = factor_node(graph, id, known);
+    const bool sound = id == kZero || std::isnormal(result.factor);
+    known[id] = sound ? result : Factored{1, id};
+  }
+  return known.at(root);
+}
+
+/// How the results respond to one partial derivative, by result and field.
+using Sensitivities = std::map<std::pair<int, int>, Factored>;
+
+std::map<Partial, Sensitivities> sensitivities_of(Graph& graph, const std::vector<Id>& results,
+                                                  const std::set<Partial>& wanted) {
+  std::map<Partial, Sensitivities> found;
+  Factorings known;
+  for (int result = 0; result < std::ssize(results); ++result) {
+    for (const auto& [leaf, slope] : adjoints(graph, {results[result]}, {kOne})) {
+      const Node node = graph[leaf];
+      if (!wanted.contains(node.partial())) continue;
+      found[node.partial()][{result, node.field()}] = factored(graph, slope, known);
+    }
+  }
+  return found;
+}
+
+double weight_of(const Sensitivities& sensitivities) {
+  return sensitivities.begin()->second.factor;
+}
+
+bool proportional(const Sensitivities& a, const Sensitivities& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](const auto& x, const auto& y) {
+    const double ratio = (x.second.factor / weight_of(a)) / (y.second.factor / weight_of(b));
+    return x.first == y.first && x.second.shape == y.second.shape &&
+           std::fabs(ratio - 1) <= kRounding;
+  });
+}
+
+std::set<Partial> partials_in(const Graph& graph, const std::vector<Id>& nodes) {
+  std::set<Partial> partials;
+  for (const Id id : nodes) {
+    if (graph[id].kind == Node::Kind::Field) partials.insert(graph[id].partial());
+  }
+  return partials;
+}
+
+}  // namespace
+
+std::vector<Form> find_combinations(Graph& graph, const std::vector<Id>& results) {
+  std::vector<Id> nodes = graph.postorder(results);
+  std::set<Partial> single = partials_in(graph, nodes);
+  // Sensitivities do not show what a step depends on.
+  std::erase_if(nodes, [&](Id id) { return !graph[id].is_step(); });
+  const std::set<Partial> under_steps = partials_in(graph, graph.postorder(nodes));
+  std::set<Partial> joinable = single;
+  std::erase_if(joinable, [&](Partial partial) {
+    return !partial.is_pure() || partial.order() > 2 || under_steps.contains(partial);
+  });
+
+  std::vector<Form> forms;
+  if (joinable.size() > 1) {
+    const std::map<Partial, Sensitivities> found = sensitivities_of(graph, results, joinable);
+    for (const auto& entry : found) {
+      auto form = std::find_if(forms.begin(), forms.end(), [&](const Form& other) {
+        return proportional(found.at(other.begin()->first), entry.second);
+      });
+      if (form == forms.end()) form = forms.emplace(form);
+      (*form)[entry.first] = weight_of(entry.second);
+      single.erase(entry.first);
+    }
+  }
+  for (const Partial partial : single) forms.push_back({{partial, 1}});
+  return forms;
+}
+
+}  // namespace jetpinn::expr

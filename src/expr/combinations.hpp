@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "expr/graph.hpp"
+
+namespace jetpinn::expr {
+
+/// Sorts the partial derivatives that `results` use into forms, such that the results depend on a
+/// form's members only through the form, applied to each field. That is so when, for every result
+/// and field, the members' sensitivities are their weights times one and the same expression.
+/// Only first and pure second derivatives are ever joined; any other is a form by itself.
+std::vector<Form> find_combinations(Graph& graph, const std::vector<Id>& results);
+
+}  // namespace jetpinn::expr

@@ -1,0 +1,194 @@
+#include "expr/derivative.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+#include <optional>
+
+namespace jetpinn::expr {
+namespace {
+
+/// `where`, `min` and `max` pass on one of two operands.
+struct Choice {
+  Id test;
+  Id if_true;
+  Id if_false;
+};
+
+std::optional<Choice> choice_of(Graph& graph, const Node& node) {
+  const auto [a, b, c] = node.arguments;
+  if (node.is(Opcode::Select)) return Choice{a, b, c};
+  if (node.is(Opcode::Min)) return Choice{graph.apply(Opcode::LessEqual, a, b), a, b};
+  if (node.is(Opcode::Max)) return Choice{graph.apply(Opcode::LessEqual, b, a), a, b};
+  return std::nullopt;
+}
+
+/// factor · dy/da for y = f(a).
+Id chain_unary(Graph& g, Id y, Id factor) {
+  const Id a = g[y].arguments[0];
+  const auto times = [&](Id slope) { return g.multiply(factor, slope); };
+  const auto over = [&](Id divisor) { return g.divide(factor, divisor); };
+  const auto square = [&](Id x) { return g.multiply(x, x); };
+  const auto cathetus = [&] { return g.apply(Opcode::Sqrt, g.subtract(kOne, square(a))); };
+  // clang-format off
+  switch (g[y].opcode) {
+    case Opcode::Negate: return g.scale(-1, factor);
+    case Opcode::Sqrt: return g.divide(g.scale(0.5, factor), y);
+    case Opcode::Exp: return times(y);
+    case Opcode::Log: return over(a);
+    case Opcode::Sin: return times(g.apply(Opcode::Cos, a));
+    case Opcode::Cos: return g.multiply(g.scale(-1, factor), g.apply(Opcode::Sin, a));
+    case Opcode::Tan: return times(g.add(kOne, square(y)));
+    case Opcode::Sinh: return times(g.apply(Opcode::Cosh, a));
+    case Opcode::Cosh: return times(g.apply(Opcode::Sinh, a));
+    case Opcode::Tanh: return times(g.subtract(kOne, square(y)));
+    case Opcode::Sech: return g.scale(-1, times(g.multiply(y, g.apply(Opcode::Tanh, a))));
+    case Opcode::Asin: return over(cathetus());
+    case Opcode::Acos: return g.scale(-1, over(cathetus()));
+    case Opcode::Atan: return over(g.add(kOne, square(a)));
+    case Opcode::Erf:
+      return g.scale(2 * std::numbers::inv_sqrtpi, times(g.apply(Opcode::Exp, g.scale(-1, square(a)))));
+    default: return times(g.apply(Opcode::Sign, a));  // Abs
+  }
+  // clang-format on
+}
+
+/// factor · ∂y/∂(its first or second operand).
+Id chain_binary(Graph& g, Id y, bool first, Id factor) {
+  const Id a = g[y].arguments[0];
+  const Id b = g[y].arguments[1];
+  switch (g[y].opcode) {
+    case Opcode::Add:
+      return factor;
+    case Opcode::Subtract:
+      return first ? factor : g.scale(-1, factor);
+    case Opcode::Multiply:
+      return g.multiply(factor, first ? b : a);
+    case Opcode::Divide:
+      return g.divide(first ? factor : g.multiply(g.scale(-1, factor), y), b);
+    case Opcode::Power: {
+      if (first) {
+        const Id lowered = g.apply(Opcode::Power, a, g.subtract(b, kOne));
+        return g.multiply(g.multiply(factor, b), lowered);
+      }
+      // 0^b does not change with b, though log(0) is infinite.
+      const Id slope = g.multiply(y, g.apply(Opcode::Log, a));
+      return g.multiply(factor, g.select(g.apply(Opcode::Less, kZero, a), slope, kZero));
+    }
+    default: {  // Atan2
+      const Id a_squared = g.multiply(a, a);
+      const Id radius_squared = g.add(a_squared, g.multiply(b, b));
+      return g.multiply(factor, g.divide(first ? b : g.scale(-1, a), radius_squared));
+    }
+  }
+}
+
+/// For any operation but a step or a choice.
+Id chain(Graph& graph, Id y, int operand, Id factor) {
+  if (factor == kZero) return kZero;
+  return graph[y].arity() == 1 ? chain_unary(graph, y, factor)
+                               : chain_binary(graph, y, operand == 0, factor);
+}
+
+Derivative differentiate_leaf(Graph& graph, const Node& node, int axis) {
+  if (node.kind == Node::Kind::Coordinate && node.arguments[0] == axis) return {kOne, true};
+  if (node.kind != Node::Kind::Field) return {};
+  if (node.partial().order() == math::kMaxOrder) {
+    throw LimitError(fmt::format(
+        "this needs a field's derivative of an order above {}; add a field for one of the "
+        "derivatives, with an equation such as v = u_xx",
+        math::kMaxOrder));
+  }
+  return {graph.field(node.field(), node.partial().along(axis)), true};
+}
+
+Derivative differentiate_operation(Graph& graph, Id id,
+                                   const std::unordered_map<Id, Derivative>& known) {
+  const Node node = graph[id];
+  Derivative result;
+  for (int i = 0; i < node.arity(); ++i) {
+    result.varies |= known.at(node.arguments[i]).varies;
+    result.jumps |= known.at(node.arguments[i]).jumps;
+  }
+  if (!result.varies) return result;
+  if (node.is_step()) {
+    result.jumps = true;
+  } else if (const auto choice = choice_of(graph, node)) {
+    result.id =
+        graph.select(choice->test, known.at(choice->if_true).id, known.at(choice->if_false).id);
+  } else {
+    for (int i = 0; i < node.arity(); ++i) {
+      result.id = graph.add(result.id, chain(graph, id, i, known.at(node.arguments[i]).id));
+    }
+  }
+  return result;
+}
+
+/// An adjoint that is `value` where `guard` holds, and zero elsewhere whatever `value` is there.
+struct Guarded {
+  Id guard;
+  Id value;
+
+  Id resolved(Graph& graph) const { return graph.select(guard, value, kZero); }
+};
+
+Guarded merge(Graph& graph, const Guarded& a, const Guarded& b) {
+  if (a.guard == b.guard) return {a.guard, graph.add(a.value, b.value)};
+  const Id first = a.resolved(graph);
+  const Id value = graph.add(first, b.resolved(graph));
+  return {graph.apply(Opcode::Or, a.guard, b.guard), value};
+}
+
+}  // namespace
+
+void check_node_count(std::size_t nodes) {
+  if (nodes > kMaxNodes) {
+    throw LimitError(fmt::format("the expressions expand to more than {} operations", kMaxNodes));
+  }
+}
+
+Derivative Differentiator::along(Graph& graph, Id expression, int axis) {
+  std::unordered_map<Id, Derivative>& known = known_[axis];
+  const auto is_known = [&](Id id) { return known.contains(id); };
+  for (const Id id : graph.postorder({expression}, is_known)) {
+    if (is_known(id)) continue;
+    known[id] = graph[id].arity() == 0 ? differentiate_leaf(graph, graph[id], axis)
+                                       : differentiate_operation(graph, id, known);
+    check_node_count(graph.size());
+  }
+  return known.at(expression);
+}
+
+std::map<Id, Id> adjoints(Graph& graph, const std::vector<Id>& roots,
+                          const std::vector<Id>& seeds) {
+  std::unordered_map<Id, Guarded> bars;
+  const auto send = [&](Id id, const Guarded& share) {
+    if (!graph[id].live || share.guard == kZero || share.value == kZero) return;
+    const auto [entry, is_new] = bars.try_emplace(id, share);
+    if (!is_new) entry->second = merge(graph, entry->second, share);
+  };
+  for (std::size_t i = 0; i < roots.size(); ++i) send(roots[i], {kOne, seeds[i]});
+
+  std::map<Id, Id> leaves;
+  const std::vector<Id> order = graph.postorder(roots, [&](Id id) { return !graph[id].live; });
+  for (auto id = order.rbegin(); id != order.rend(); ++id) {
+    const Node node = graph[*id];
+    if (!bars.contains(*id) || node.is_step()) continue;
+    const Guarded bar = bars.at(*id);
+    if (node.arity() == 0) {
+      if (bar.value != kZero) leaves[*id] = bar.resolved(graph);
+    } else if (const auto choice = choice_of(graph, node)) {
+      const Id otherwise = graph.apply(Opcode::Not, choice->test);
+      send(choice->if_true, {graph.apply(Opcode::And, bar.guard, choice->test), bar.value});
+      send(choice->if_false, {graph.apply(Opcode::And, bar.guard, otherwise), bar.value});
+    } else {
+      for (int i = 0; i < node.arity(); ++i) {
+        const Id operand = node.arguments[i];
+        if (graph[operand].live) send(operand, {bar.guard, chain(graph, *id, i, bar.value)});
+      }
+    }
+  }
+  return leaves;
+}
+
+}  // namespace jetpinn::expr

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "expr/text.hpp"
+
+namespace jetpinn::expr {
+
+struct Token {
+  enum class Kind { Number, Name, Symbol, End };
+
+  Kind kind = Kind::End;
+  std::string_view spelling;
+  std::size_t position = 0;
+  double number = 0;
+};
+
+/// The tokens point into `text`. The last one is End.
+std::vector<Token> tokenize(const Text& text);
+
+/// Whether this is a letter followed by letters, digits and underscores.
+bool is_name(std::string_view word);
+
+}  // namespace jetpinn::expr

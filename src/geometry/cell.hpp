@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "geometry/unit_points.hpp"
+#include "ir/program.hpp"
+
+namespace jetpinn::geometry {
+
+struct Interval {
+  double low;
+  double high;
+
+  bool is_pinned() const { return low == high; }
+};
+
+/// A box in physical coordinates, flat along its pinned axes, less what its filter rejects.
+struct Cell {
+  std::vector<Interval> sides;
+  std::optional<ir::Program> filter;  // of the coordinates; 0 rejects
+  double acceptance = 1;              // the share of the box that passes
+  double measure = 1;                 // in units of the domain's sides
+
+  int dimension() const;
+};
+
+/// Below this, drawing by rejection would take too long.
+inline constexpr double kLowestAcceptance = 1e-4;
+
+/// The share of evenly spread trial points that pass the filter.
+double estimate_acceptance(const Cell& cell);
+
+/// Writes `count` points; the values along axis i start at `out + i * stride`.
+void draw(const Cell& cell, Method method, Random& random, std::size_t count, double* out,
+          std::size_t stride);
+
+}  // namespace jetpinn::geometry

@@ -1,0 +1,192 @@
+#include "problem/options.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "expr/lexer.hpp"
+
+namespace jetpinn::problem {
+namespace {
+
+constexpr math::AnnealingRule kDefaultAnnealing{
+    .every = 10, .statistic = math::Statistic::Mean, .weighted = false, .alpha = 0.9};
+
+constexpr int kMaxWidth = 4096;
+constexpr int kMaxDepth = 128;
+constexpr int kMaxHistory = 1000;
+constexpr std::size_t kMaxStages = 1000;
+constexpr std::int64_t kMaxSteps = 1'000'000'000'000;
+
+double as_share(const Setting& setting, expr::Scope& scope) {
+  const double value = as_positive(setting, scope);
+  if (value > 1) setting.fail(fmt::format("must be at most 1, but is {}", value));
+  return value;
+}
+
+/// Refuses those of `keys` that the table has.
+void refuse_keys(const Setting& table, const Words& keys, std::string_view needed) {
+  for (const std::string& key : keys) {
+    if (const Setting* entry = table.find(key))
+      entry->fail(fmt::format("applies only with {}", needed));
+  }
+}
+
+void read_network(const Setting& setting, expr::Scope& scope, network::Architecture& architecture) {
+  const std::vector<const Setting*> networks = setting.items();
+  if (networks.empty()) return;
+  if (networks.size() > 1)
+    networks[1]->origin.fail("several networks are not supported in this version");
+  const Setting& table = *networks.front();
+  expect_keys(table, {"kind", "width", "depth", "activation"},
+              {"fourier", "fields", "inputs", "epsilon", "gamma", "readout"});
+  if (const Setting* kind = table.find("kind")) architecture.kind = network_kinds().read(*kind);
+  if (const Setting* width = table.find("width")) {
+    architecture.width = static_cast<int>(as_integer(*width, scope, 1, kMaxWidth));
+  }
+  if (const Setting* depth = table.find("depth")) {
+    architecture.depth = static_cast<int>(as_integer(*depth, scope, 1, kMaxDepth));
+  }
+  if (const Setting* activation = table.find("activation")) {
+    architecture.activation = activations().read(*activation);
+  }
+}
+
+void read_sampling(const Setting& table, expr::Scope& scope, Options& options) {
+  expect_keys(table, {"interior", "boundary", "method", "every"});
+  Sampling& sampling = options.sampling;
+  if (const Setting* count = table.find("interior")) {
+    sampling.interior = as_integer(*count, scope, 1, kMaxPoints);
+  }
+  if (const Setting* count = table.find("boundary")) {
+    sampling.boundary = as_integer(*count, scope, 1, kMaxPoints);
+  }
+  if (const Setting* method = table.find("method"))
+    sampling.method = sampling_methods().read(*method);
+  if (const Setting* every = table.find("every")) {
+    options.plan.resample_every = as_integer(*every, scope, 0, kMaxSteps);
+  }
+}
+
+void read_statistic(const Setting& setting, expr::Scope& scope, math::AnnealingRule& rule) {
+  if (setting.text == "mean") {
+    rule.statistic = math::Statistic::Mean;
+    return;
+  }
+  constexpr std::string_view kUsage = R"(must be "mean", or a quantile from 0 to 1)";
+  if (expr::is_name(setting.text) && !scope.find(setting.text)) setting.fail(kUsage);
+  rule.statistic = math::Statistic::Quantile;
+  rule.quantile = as_number(setting, scope);
+  if (rule.quantile < 0 || rule.quantile > 1) setting.fail(kUsage);
+}
+
+math::AnnealingRule read_weighting(const Setting& table, expr::Scope& scope, bool has_equations) {
+  expect_keys(table, {"method", "every", "statistic", "weighted", "alpha"});
+  const Setting* method = table.find("method");
+  if (method == nullptr || as_choice(*method, {"fixed", "annealing"}) == 0) {
+    refuse_keys(table, {"every", "statistic", "weighted", "alpha"}, R"(method = "annealing")");
+    return {};
+  }
+  if (!has_equations) {
+    method->origin.fail(
+        "annealing balances the conditions against the top-level 'equations', and there are none");
+  }
+  math::AnnealingRule rule = kDefaultAnnealing;
+  if (const Setting* every = table.find("every"))
+    rule.every = as_integer(*every, scope, 1, kMaxSteps);
+  if (const Setting* statistic = table.find("statistic")) read_statistic(*statistic, scope, rule);
+  if (const Setting* weighted = table.find("weighted")) rule.weighted = as_boolean(*weighted);
+  if (const Setting* alpha = table.find("alpha")) rule.alpha = as_share(*alpha, scope);
+  return rule;
+}
+
+void read_decay(const Setting& table, expr::Scope& scope, math::LearningRate& rate) {
+  if (table.kind != Setting::Kind::Table)
+    table.fail("must be written { rate = 0.9, every = 1000 }");
+  expect_keys(table, {"rate", "every"});
+  rate.decay = as_share(required(table, "rate"), scope);
+  if (const Setting* every = table.find("every")) {
+    rate.decay_every = static_cast<double>(as_integer(*every, scope, 1, kMaxSteps));
+  }
+}
+
+ir::TrainingStage read_stage(const Setting& table, expr::Scope& scope) {
+  expect_keys(table, {"optimizer", "steps", "learning_rate", "decay", "history"});
+  ir::TrainingStage stage;
+  if (const Setting* optimizer = table.find("optimizer"))
+    stage.optimizer = optimizers().read(*optimizer);
+  if (stage.optimizer == ir::Optimizer::Adam) {
+    refuse_keys(table, {"history"}, R"(optimizer = "lbfgs")");
+  } else {
+    refuse_keys(table, {"learning_rate", "decay"}, R"(optimizer = "adam")");
+  }
+  stage.steps = as_integer(required(table, "steps"), scope, 1, kMaxSteps);
+  if (const Setting* rate = table.find("learning_rate")) {
+    stage.learning_rate.initial = as_positive(*rate, scope);
+  }
+  if (const Setting* decay = table.find("decay")) read_decay(*decay, scope, stage.learning_rate);
+  if (const Setting* history = table.find("history")) {
+    stage.history = static_cast<int>(as_integer(*history, scope, 1, kMaxHistory));
+  }
+  return stage;
+}
+
+void read_run(const Setting& table, expr::Scope& scope, ir::TrainingPlan& plan) {
+  expect_keys(table, {"seed", "precision", "scaling", "tolerance", "max_seconds"});
+  if (const Setting* seed = table.find("seed")) {
+    plan.seed = as_integer(*seed, scope, 0, std::numeric_limits<std::int64_t>::max());
+  }
+  if (const Setting* precision = table.find("precision"))
+    plan.precision = precisions().read(*precision);
+  if (const Setting* scaling = table.find("scaling")) as_choice(*scaling, {"inputs"}, {"auto"});
+  if (const Setting* tolerance = table.find("tolerance"))
+    plan.tolerance = as_positive(*tolerance, scope);
+  if (const Setting* seconds = table.find("max_seconds"))
+    plan.max_seconds = as_positive(*seconds, scope);
+}
+
+}  // namespace
+
+Options read_options(const Setting& root, expr::Scope& scope) {
+  Options options;
+  if (const Setting* table = root.find("network"))
+    read_network(*table, scope, options.architecture);
+  if (const Setting* table = root.find("sampling")) read_sampling(*table, scope, options);
+  if (const Setting* table = root.find("weighting")) {
+    const Setting* equations = root.find("equations");
+    const bool has_equations = equations != nullptr && !equations->items().empty();
+    options.plan.annealing = read_weighting(*table, scope, has_equations);
+  }
+  if (const Setting* train = root.find("train")) {
+    const std::vector<const Setting*> stages = train->items();
+    if (stages.size() > kMaxStages) train->fail(fmt::format("has more than {} stages", kMaxStages));
+    for (const Setting* stage : stages) options.plan.stages.push_back(read_stage(*stage, scope));
+  }
+  if (const Setting* table = root.find("run")) read_run(*table, scope, options.plan);
+  return options;
+}
+
+Choices<network::Kind> network_kinds() {
+  return {
+      {"mlp", "gated"}, {network::Kind::Mlp, network::Kind::Gated}, {"rnn", "antisymmetric_rnn"}};
+}
+
+Choices<math::Activation> activations() {
+  using enum math::Activation;
+  return {{"tanh", "sin", "silu"}, {Tanh, Sin, Silu}};
+}
+
+Choices<geometry::Method> sampling_methods() {
+  using enum geometry::Method;
+  return {{"random", "lhs", "sobol"}, {Random, LatinHypercube, Sobol}, {"adaptive"}};
+}
+
+Choices<ir::Optimizer> optimizers() {
+  return {{"adam", "lbfgs"}, {ir::Optimizer::Adam, ir::Optimizer::Lbfgs}, {"lm"}};
+}
+
+Choices<ir::Precision> precisions() {
+  return {{"f32", "f64"}, {ir::Precision::F32, ir::Precision::F64}};
+}
+
+}  // namespace jetpinn::problem

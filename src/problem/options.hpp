@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "geometry/unit_points.hpp"
+#include "ir/training_plan.hpp"
+#include "network/architecture.hpp"
+#include "problem/values.hpp"
+
+namespace jetpinn::problem {
+
+inline constexpr std::int64_t kMaxPoints = 100'000'000;  // in one term
+
+struct Sampling {
+  std::size_t interior = 4096;
+  std::size_t boundary = 256;
+  geometry::Method method = geometry::Method::Sobol;
+};
+
+/// How to solve the problem.
+struct Options {
+  network::Architecture architecture;
+  Sampling sampling;
+  ir::TrainingPlan plan;
+};
+
+/// From [network], [sampling], [weighting], [[train]] and [run].
+Options read_options(const Setting& root, expr::Scope& scope);
+
+Choices<network::Kind> network_kinds();
+Choices<math::Activation> activations();
+Choices<geometry::Method> sampling_methods();
+Choices<ir::Optimizer> optimizers();
+Choices<ir::Precision> precisions();
+
+}  // namespace jetpinn::problem

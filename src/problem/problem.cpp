@@ -1,0 +1,178 @@
+#include "problem/problem.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "expr/compile.hpp"
+#include "expr/evaluator.hpp"
+#include "expr/lower.hpp"
+#include "expr/parser.hpp"
+#include "jetpinn/error.hpp"
+#include "problem/describe.hpp"
+#include "problem/statement.hpp"
+
+namespace jetpinn::problem {
+namespace {
+
+std::vector<double> half_lengths(const std::vector<Axis>& axes) {
+  std::vector<double> lengths;
+  lengths.reserve(axes.size());
+  for (const Axis& axis : axes) lengths.push_back(axis.half_length());
+  return lengths;
+}
+
+/// The points' physical coordinates as the first of `columns` columns.
+ir::Points as_columns(std::span<const double> coordinates, std::size_t axes, std::size_t columns) {
+  if (coordinates.size() % axes != 0)
+    throw InputError("each point needs one coordinate for each axis");
+  ir::Points points;
+  points.count = coordinates.size() / axes;
+  points.values.resize(points.count * columns);
+  for (std::size_t point = 0; point < points.count; ++point) {
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      points.values[axis * points.count + point] = coordinates[point * axes + axis];
+    }
+  }
+  return points;
+}
+
+/// Turns a batch that begins with physical coordinates into the columns that its term reads.
+void complete_batch(const std::vector<Axis>& axes, expr::Evaluator& hoisted, double* batch,
+                    std::size_t count) {
+  hoisted.run(batch, batch + axes.size() * count, count);
+  for (const Axis& axis : axes) {
+    for (double& x : std::span(batch, count)) x = axis.scaled(x);
+    batch += count;
+  }
+}
+
+}  // namespace
+
+struct Quantities::Compiled {
+  std::vector<Axis> axes;
+  ir::Model model;
+  ir::Program hoisted;
+};
+
+Quantities::Quantities(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
+
+const ir::Model& Quantities::model() const { return compiled_->model; }
+
+ir::Points Quantities::points(std::span<const double> coordinates) const {
+  ir::Points points =
+      as_columns(coordinates, compiled_->axes.size(), model().terms.front().columns);
+  expr::Evaluator hoisted(compiled_->hoisted);
+  complete_batch(compiled_->axes, hoisted, points.values.data(), points.count);
+  return points;
+}
+
+struct Problem::Data {
+  explicit Data(Source given) : source(std::move(given)), statement(read_statement(source)) {
+    network::add_network(model, statement.options.architecture,
+                         static_cast<int>(statement.axes.size()),
+                         static_cast<int>(statement.fields.size()));
+    // In a copy, so that lowering leaves later quantities all their room.
+    expr::Graph graph = statement.scope.graph();
+    for (const Requirement& requirement : statement.requirements) {
+      expr::LoweredTerm lowered = expr::lower(
+          graph, requirement.residuals, half_lengths(statement.axes), expr::Purpose::Training);
+      lowered.term.name = requirement.name;
+      lowered.term.weight = requirement.weight;
+      model.terms.push_back(std::move(lowered.term));
+      hoisted.push_back(std::move(lowered.hoisted));
+      partials.push_back(std::move(lowered.partials));
+    }
+  }
+
+  Source source;
+  Statement statement;
+  ir::Model model;
+  std::vector<ir::Program> hoisted;                  // by term
+  std::vector<std::vector<expr::Partial>> partials;  // by term
+};
+
+Problem::Problem(Source source) : data_(std::make_shared<const Data>(std::move(source))) {}
+
+const Source& Problem::source() const { return data_->source; }
+const std::vector<Axis>& Problem::axes() const { return data_->statement.axes; }
+const std::vector<std::string>& Problem::fields() const { return data_->statement.fields; }
+ir::TrainingPlan Problem::plan() const { return data_->statement.options.plan; }
+const std::optional<Reference>& Problem::reference() const { return data_->statement.reference; }
+const ir::Model& Problem::model() const { return data_->model; }
+
+const network::Architecture& Problem::architecture() const {
+  return data_->statement.options.architecture;
+}
+
+const TermPoints& Problem::term_points(int term) const {
+  return data_->statement.requirements.at(term).points;
+}
+
+ir::Points Problem::sample(int term, const Draw& draw) const {
+  const geometry::Place& place = data_->statement.requirements.at(term).place;
+  const std::size_t batch_size = draw.count * model().terms[term].columns;
+  const std::uint64_t stream =
+      static_cast<std::uint64_t>(draw.stream) << 32 | static_cast<unsigned>(term);
+  ir::Points points{draw.count, draw.batches, std::vector<double>(batch_size * draw.batches)};
+  expr::Evaluator hoisted(data_->hoisted[term]);
+  for (int i = 0; i < draw.batches; ++i) {
+    double* batch = points.values.data() + i * batch_size;
+    geometry::Random random(draw.seed, stream, draw.first_batch + i);
+    place.sample(data_->statement.options.sampling.method, random, draw.count, batch);
+    complete_batch(axes(), hoisted, batch, draw.count);
+  }
+  return points;
+}
+
+std::vector<double> Problem::coordinates_of(const ir::Points& points, int batch,
+                                            std::size_t point) const {
+  std::size_t index = points.values.size() / points.batches * batch + point;
+  std::vector<double> coordinates;
+  for (const Axis& axis : axes()) {
+    coordinates.push_back(axis.physical(points.values.at(index)));
+    index += points.count;
+  }
+  return coordinates;
+}
+
+bool Problem::contains(std::span<const double> point) const {
+  return std::equal(axes().begin(), axes().end(), point.begin(), point.end(),
+                    [](const Axis& axis, double x) { return axis.contains(x); });
+}
+
+Quantities Problem::quantities(const std::vector<std::string>& texts) const {
+  expr::Scope scope = data_->statement.scope;
+  std::vector<expr::Id> results;
+  results.reserve(texts.size());
+  for (const std::string& text : texts)
+    results.push_back(expr::parse_expression(scope, {text, {"quantity"}}).id);
+  expr::LoweredTerm lowered =
+      expr::lower(scope.graph(), results, half_lengths(axes()), expr::Purpose::Evaluation);
+  lowered.term.name = "quantities";
+  ir::Model one_term{model().networks, model().parameter_count, {std::move(lowered.term)}};
+  return Quantities(std::make_shared<const Quantities::Compiled>(
+      Quantities::Compiled{axes(), std::move(one_term), std::move(lowered.hoisted)}));
+}
+
+std::vector<double> Problem::evaluate(const std::string& text,
+                                      std::span<const double> coordinates) const {
+  expr::Scope scope = data_->statement.scope;
+  const expr::Id result = parse_fixed(scope, {text, {"expression"}}).id;
+  const ir::Program program = expr::compile_fixed(scope.graph(), {result});
+  const ir::Points points = as_columns(coordinates, axes().size(), axes().size());
+  std::vector<double> values(points.count);
+  expr::Evaluator(program).run(points.values.data(), values.data(), points.count);
+  return values;
+}
+
+bool Problem::is_observable(const std::string& name) const {
+  const expr::Scope& scope = data_->statement.scope;
+  const std::optional<expr::Mention> mention = scope.find(name);
+  return mention && scope.graph()[mention->symbol->value.id].live;
+}
+
+std::string Problem::describe() const {
+  return problem::describe(data_->statement, model(), data_->partials);
+}
+
+}  // namespace jetpinn::problem
