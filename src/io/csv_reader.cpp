@@ -71,7 +71,7 @@ Header find_header(std::string_view text, const Names& required) {
   Header best{.line = 0, .headings = {}, .missing = required, .body = {}};
   for (std::size_t line = 1; line <= kLastHeaderLine && !best.missing.empty(); ++line) {
     const std::string_view content = take_line(text);
-    // The comma is last, so that under a lone heading it is a decimal mark.
+    // A lone heading keeps the tab, so that the commas below it are decimal marks.
     for (const char delimiter : {'\t', ';', ','}) {
       Names headings = headings_in(content, delimiter);
       Names missing = missing_from(headings, required);
@@ -170,7 +170,7 @@ class Reader {
     const std::size_t filled = filled_cells(cells);
     if (filled == 0) return;
     const std::size_t width = filled_cells(header_.headings);
-    if (cells.size() < width || filled > header_.headings.size()) {
+    if (cells.size() < width || filled > width) {
       refuse(line,
              fmt::format("the header has {} columns, but this row has {}", width, cells.size()));
     }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "io/descriptor.hpp"
@@ -14,6 +15,8 @@ class LockedFolder {
  public:
   /// Throws InputError if the path is taken by a file or a lock, and RunError for other failures.
   explicit LockedFolder(std::filesystem::path path);
+  /// Makes the first of parent/stem-1, parent/stem-2, ... that does not exist.
+  LockedFolder(const std::filesystem::path& parent, const std::string& stem);
 
   const std::filesystem::path& path() const { return path_; }
 
@@ -23,7 +26,9 @@ class LockedFolder {
     std::vector<std::filesystem::path> folders;  // outermost first
   };
 
-  void make_folders();
+  /// Returns whether the innermost one is new.
+  bool make_folders();
+  void lock();
 
   std::filesystem::path path_;
   std::optional<Descriptor> lock_;

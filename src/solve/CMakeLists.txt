@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(jetpinn SHARED ${sources})
+target_include_directories(jetpinn PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(jetpinn PUBLIC cxx_std_20)
+target_link_libraries(jetpinn PRIVATE
+  jetpinn_problem jetpinn_train jetpinn_io jetpinn_cpu jetpinn_cuda)
+set_source_files_properties(info.cpp PROPERTIES
+  COMPILE_DEFINITIONS JETPINN_VERSION="${PROJECT_VERSION}")
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(jetpinn PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+# Before 1.0, a minor version may change the interface.
+set_target_properties(jetpinn PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${exports})

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jetpinn/options.hpp"
+#include "jetpinn/problem.hpp"
+#include "jetpinn/result_folder.hpp"
+#include "jetpinn/summary.hpp"
+
+namespace jetpinn {
+
+namespace solver {
+struct SolutionData;
+}
+
+/// A trained model. Immutable, cheap to copy and safe to use from several threads.
+class JETPINN_API Solution {
+ public:
+  /// From a result folder, or from its model.safetensors, which is the only file that is read.
+  static Solution load(const std::filesystem::path& path);
+
+  /// Writes the model first, and then as many of the other files as it can. Throws RunError if any
+  /// write fails. An earlier result stays whole until the new model is in place.
+  void save(const ResultFolder& folder) const;
+
+  std::vector<std::string> axes() const;
+  const std::vector<std::string>& fields() const;
+
+  /// Any expressions of the solution, such as "u" or "u_x^2", in double precision on the CPU.
+  /// Takes [point][axis] and gives [point][quantity], with NaN for points outside the domain.
+  std::vector<double> eval(const std::vector<std::string>& quantities,
+                           std::span<const double> points) const;
+
+  /// `eval` from a CSV file to CSV text: the axes and then the quantities. The log is told of
+  /// columns that are ignored and of points outside the domain.
+  void eval_csv(const std::vector<std::string>& quantities, const std::filesystem::path& points,
+                std::ostream& out, const Log& log = {}) const;
+
+  /// Nothing for a solution that was loaded.
+  std::optional<Summary> summary() const;
+
+  /// Measured on first use. Empty without a reference, and for a solution that was loaded.
+  const std::vector<ReferenceError>& errors() const;
+
+ private:
+  friend solver::Access;
+  explicit Solution(std::shared_ptr<const solver::SolutionData> data);
+
+  std::shared_ptr<const solver::SolutionData> data_;
+};
+
+/// Trains. A run that ends badly still gives a Solution, so look at its summary.
+JETPINN_API Solution solve(const Problem& problem, const Options& options = {});
+
+}  // namespace jetpinn

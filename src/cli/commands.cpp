@@ -1,0 +1,148 @@
+#include "commands.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <csignal>
+#include <iostream>
+
+#include "jetpinn/jetpinn.hpp"
+#include "progress_display.hpp"
+
+namespace jetpinn::cli {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+/// From here on, no ordinary signal ends the process before the model is saved.
+void catch_signals() {
+  const auto request_stop = [](int /*signal*/) { stop_requested = true; };
+  std::signal(SIGINT, request_stop);
+  std::signal(SIGTERM, request_stop);
+  if (std::signal(SIGHUP, request_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
+  // These two then come back as failed writes.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+Solution solve_with_display(const Problem& problem, const SolveArguments& arguments) {
+  ProgressDisplay display;
+  Options options;
+  options.device = arguments.device;
+  options.threads = arguments.threads;
+  options.progress = [&](const Progress& progress) {
+    if (!arguments.quiet) display.show(progress);
+    return !stop_requested;
+  };
+  if (!arguments.quiet) options.log = [&](const std::string& line) { display.log(line); };
+  return solve(problem, options);
+}
+
+void print_line(std::string_view label, std::string_view value) {
+  std::cout << fmt::format("{:<16} {}\n", label, value);
+}
+
+std::string describe(const ReferenceError& error) {
+  if (error.relative_l2) {
+    return fmt::format("{:.3e} (relative L2, {} points)", *error.relative_l2, error.points);
+  }
+  return fmt::format("{:.3e} (RMS, as the reference is zero at all {} points)", error.rms,
+                     error.points);
+}
+
+ExitStatus status_of(const Summary& summary) {
+  switch (summary.ending) {
+    case Ending::Converged:
+      return kDone;
+    case Ending::StepsDone:
+    case Ending::Stalled:
+      return summary.tolerance ? kFellShort : kDone;
+    case Ending::OutOfTime:
+      return kFellShort;
+    case Ending::Interrupted:
+      return kInterrupted;
+    case Ending::NonFinite:
+      break;
+  }
+  return kFailed;
+}
+
+std::string trimmed(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  if (first == std::string::npos) return "";
+  return text.substr(first, text.find_last_not_of(' ') + 1 - first);
+}
+
+/// Splits at the commas outside parentheses.
+void append_quantities(const std::string& list, std::vector<std::string>& quantities) {
+  std::string quantity;
+  const auto finish = [&] {
+    quantities.push_back(trimmed(quantity));
+    if (quantities.back().empty()) throw InputError("-q '" + list + "': a quantity is empty");
+    quantity.clear();
+  };
+  int depth = 0;
+  for (const char c : list) {
+    if (c == '(') ++depth;
+    if (c == ')') --depth;
+    if (c == ',' && depth == 0) {
+      finish();
+    } else {
+      quantity += c;
+    }
+  }
+  finish();
+}
+
+}  // namespace
+
+ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments) {
+  const Problem problem = Problem::load(source.file, source.overrides);
+  catch_signals();
+  const ResultFolder folder = arguments.folder
+                                  ? ResultFolder(*arguments.folder, problem, arguments.overwrite)
+                                  : ResultFolder::create_in("runs", problem);
+  if (!arguments.folder) std::cerr << "the result goes to " << folder.path().string() << '\n';
+  const Solution solution = solve_with_display(problem, arguments);
+  solution.save(folder);
+
+  const Summary summary = *solution.summary();
+  print_line("ending", fmt::format("{} ({})", to_string(summary.ending), summary.explanation));
+  print_line("steps", std::to_string(summary.steps));
+  print_line("seconds", fmt::format("{:.2f}", summary.seconds));
+  print_line("device", fmt::format("{}, {}", summary.device, summary.precision));
+  for (const ReferenceError& error : solution.errors()) {
+    print_line("error of " + error.quantity, describe(error));
+  }
+  print_line("folder", folder.path().string());
+
+  const ExitStatus status = status_of(summary);
+  if (status == kFailed) {
+    std::cerr << "error: " << summary.explanation << "; the last finite model is saved\n";
+  }
+  return status;
+}
+
+void eval_command(const EvalArguments& arguments) {
+  std::vector<std::string> quantities;
+  for (const std::string& list : arguments.quantity_lists) append_quantities(list, quantities);
+  const Solution solution = Solution::load(arguments.folder);
+  solution.eval_csv(quantities.empty() ? solution.fields() : quantities, arguments.points,
+                    std::cout, [](const std::string& line) { std::cerr << line << '\n'; });
+}
+
+void check_command(const ProblemArguments& source) {
+  std::cout << Problem::load(source.file, source.overrides).describe();
+}
+
+void info_command() {
+  const Info machine = info();
+  print_line("version", machine.version);
+  print_line("cpu", fmt::format("{} core{}", machine.cores, machine.cores == 1 ? "" : "s"));
+  print_line("instruction set", machine.instruction_set);
+  print_line("BLAS", machine.blas);
+  for (const std::string& gpu : machine.gpus) print_line("cuda", gpu);
+  if (machine.gpus.empty()) print_line("cuda", "no GPU: " + machine.why_no_gpu);
+}
+
+}  // namespace jetpinn::cli

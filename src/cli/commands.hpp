@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jetpinn/options.hpp"
+
+namespace jetpinn::cli {
+
+enum ExitStatus { kDone = 0, kFailed = 1, kBadInput = 2, kFellShort = 3, kInterrupted = 130 };
+
+struct ProblemArguments {
+  std::string file;
+  std::vector<std::string> overrides;
+};
+
+struct SolveArguments {
+  std::optional<std::string> folder;
+  Device device = Device::Auto;
+  int threads = 0;
+  bool quiet = false;
+  bool overwrite = false;
+};
+
+struct EvalArguments {
+  std::string folder;
+  std::string points;
+  std::vector<std::string> quantity_lists;
+};
+
+ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments);
+void eval_command(const EvalArguments& arguments);
+void check_command(const ProblemArguments& source);
+void info_command();
+
+}  // namespace jetpinn::cli

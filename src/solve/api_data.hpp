@@ -1,0 +1,50 @@
+#pragma once
+
+// What lies behind the public classes.
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "jetpinn/solution.hpp"
+#include "solve/reference.hpp"
+#include "solve/trained_model.hpp"
+#include "solve/training.hpp"
+
+namespace jetpinn::solver {
+
+struct ProblemData {
+  problem::Problem problem;
+  ReferenceValues reference;
+};
+
+/// What a model file does not keep.
+struct RunRecord {
+  Problem problem;
+  Summary summary;
+  std::vector<HistoryRow> history;
+  std::vector<GradientHistogram> histograms;
+};
+
+struct SolutionData {
+  SolutionData(TrainedModel trained, int thread_count, std::optional<RunRecord> record)
+      : model(std::move(trained)), threads(thread_count), run(std::move(record)) {}
+
+  TrainedModel model;
+  int threads;
+  std::optional<RunRecord> run;
+
+  mutable std::mutex errors_mutex;
+  mutable std::optional<std::vector<ReferenceError>> errors;
+};
+
+struct Access {
+  static const ProblemData& data(const Problem& problem) { return *problem.data_; }
+  static Solution solution(std::shared_ptr<const SolutionData> data) {
+    return Solution(std::move(data));
+  }
+};
+
+}  // namespace jetpinn::solver

@@ -1,0 +1,27 @@
+#pragma once
+
+// The words that the result files use.
+
+#include <array>
+
+#include "ir/training_plan.hpp"
+
+namespace jetpinn::solver {
+
+inline constexpr const char* kModelFile = "model.safetensors";
+inline constexpr const char* kSummaryFile = "summary.json";
+inline constexpr const char* kHistoryFile = "history.csv";
+inline constexpr const char* kHistogramsFile = "gradient_histograms.csv";
+inline constexpr const char* kSolutionFile = "solution.csv";
+inline constexpr std::array kResultFiles = {kModelFile, kSummaryFile, kHistoryFile, kHistogramsFile,
+                                            kSolutionFile};
+
+inline const char* name_of(ir::Optimizer optimizer) {
+  return optimizer == ir::Optimizer::Adam ? "adam" : "lbfgs";
+}
+
+inline const char* name_of(ir::Precision precision) {
+  return precision == ir::Precision::F32 ? "f32" : "f64";
+}
+
+}  // namespace jetpinn::solver

@@ -1,0 +1,23 @@
+#include "jetpinn/problem.hpp"
+
+#include "io/files.hpp"
+#include "solve/api_data.hpp"
+
+namespace jetpinn {
+
+Problem::Problem(std::shared_ptr<const solver::ProblemData> data) : data_(std::move(data)) {}
+
+Problem Problem::load(const std::filesystem::path& file,
+                      const std::vector<std::string>& overrides) {
+  const problem::Problem read({io::read_file(file, problem::kLargestSource), file, overrides});
+  return Problem(std::make_shared<const solver::ProblemData>(
+      solver::ProblemData{read, solver::reference_values(read)}));
+}
+
+std::string Problem::describe() const {
+  const solver::ReferenceValues& reference = data_->reference;
+  return data_->problem.describe() + solver::describe(reference) +
+         (reference.note ? *reference.note + '\n' : "");
+}
+
+}  // namespace jetpinn

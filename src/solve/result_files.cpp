@@ -1,0 +1,121 @@
+#include "solve/result_files.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "io/csv_writer.hpp"
+#include "jetpinn/info.hpp"
+#include "solve/names.hpp"
+#include "solve/point_sets.hpp"
+
+namespace jetpinn::solver {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json number_or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+
+/// The lower edge of a bin; the two end bins are open.
+double bin_edge(int bin) {
+  using Histogram = GradientHistogram;
+  if (bin == 0) return 0;
+  if (bin == Histogram::kBins) return std::numeric_limits<double>::infinity();
+  return std::pow(10,
+                  Histogram::kFirstDecade + static_cast<double>(bin) / Histogram::kBinsPerDecade);
+}
+
+}  // namespace
+
+std::string summary_json(const Summary& summary, const std::vector<ReferenceError>& errors) {
+  Json json = {{"converged", summary.converged()},
+               {"ending", to_string(summary.ending)},
+               {"explanation", summary.explanation},
+               {"tolerance", number_or_null(summary.tolerance)},
+               {"steps", summary.steps},
+               {"seconds", summary.seconds},
+               {"device", summary.device},
+               {"precision", summary.precision},
+               {"threads", summary.threads},
+               {"seed", summary.seed},
+               {"parameters", summary.parameters},
+               {"version", version()}};
+  for (const TermSummary& term : summary.terms) {
+    json["losses"][term.name] = term.loss;
+    json["weights"][term.name] = term.weight;
+  }
+  json["unknowns"] = Json::object();
+  for (const ReferenceError& error : errors) {
+    json["errors"][error.quantity] = number_or_null(error.relative_l2);
+    json["rms_errors"][error.quantity] = error.rms;
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string history_csv(const RunRecord& run) {
+  std::vector<std::string> names = {"step", "seconds", "optimizer", "loss"};
+  for (const TermSummary& term : run.summary.terms) names.push_back("loss." + term.name);
+  for (const TermSummary& term : run.summary.terms) names.push_back("weight." + term.name);
+  io::CsvWriter csv;
+  csv.header(names);
+  for (const HistoryRow& row : run.history) {
+    csv.integer(row.step);
+    csv.number(row.seconds);
+    csv.text(name_of(row.optimizer));
+    csv.number(row.loss);
+    for (const double loss : row.losses) csv.number(loss);
+    for (const double weight : row.weights) csv.number(weight);
+    csv.end_row();
+  }
+  return csv.take();
+}
+
+std::string histograms_csv(const RunRecord& run) {
+  io::CsvWriter csv;
+  csv.header({"step", "term", "layer", "low", "high", "count"});
+  for (const GradientHistogram& histogram : run.histograms) {
+    const auto add_bin = [&](double low, double high, int count) {
+      if (count == 0) return;
+      csv.integer(histogram.step);
+      csv.text(run.summary.terms[histogram.term].name);
+      csv.text(histogram.layer);
+      csv.number(low);
+      csv.number(high);
+      csv.integer(count);
+      csv.end_row();
+    };
+    add_bin(0, 0, histogram.zeros);
+    for (int bin = 0; bin < GradientHistogram::kBins; ++bin) {
+      add_bin(bin_edge(bin), bin_edge(bin + 1), histogram.counts[bin]);
+    }
+  }
+  return csv.take();
+}
+
+std::size_t write_values_csv(const SolutionData& solution,
+                             const std::vector<std::string>& quantities,
+                             std::span<const double> coordinates, std::ostream& out) {
+  Evaluator evaluate(solution.model, quantities, solution.threads);
+  std::vector<std::string> names = axis_names(solution.model.problem);
+  const std::size_t axes = names.size();
+  names.insert(names.end(), quantities.begin(), quantities.end());
+  io::CsvWriter csv;
+  csv.header(names);
+  while (!coordinates.empty()) {
+    const std::size_t rows = std::min(coordinates.size() / axes, Evaluator::kChunk);
+    const std::vector<double> values = evaluate(coordinates.first(rows * axes));
+    auto value = values.begin();
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (const double coordinate : coordinates.first(axes)) csv.number(coordinate);
+      for (std::size_t k = 0; k < quantities.size(); ++k) csv.number(*value++);
+      csv.end_row();
+      coordinates = coordinates.subspan(axes);
+    }
+    if (!(out << csv.take() << std::flush)) throw RunError("cannot write the values");
+  }
+  return evaluate.outside();
+}
+
+}  // namespace jetpinn::solver

@@ -1,0 +1,120 @@
+#include "jetpinn/solution.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+#include <system_error>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "io/files.hpp"
+#include "solve/api_data.hpp"
+#include "solve/model_file.hpp"
+#include "solve/names.hpp"
+#include "solve/point_sets.hpp"
+#include "solve/result_files.hpp"
+
+namespace jetpinn {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Fewer points are not worth starting a thread for.
+constexpr std::size_t kPointsPerThread = 512;
+
+std::string solution_csv(const solver::SolutionData& solution) {
+  const problem::Problem& problem = solution.model.problem;
+  std::ostringstream text;
+  solver::write_values_csv(solution, problem.fields(), solver::covering_points(problem), text);
+  return text.str();
+}
+
+/// Files of an earlier result must not pass for descriptions of the new model.
+void remove_all_but_model(const fs::path& folder) {
+  for (const std::string_view name : solver::kResultFiles) {
+    if (name != solver::kModelFile) fs::remove(folder / name);
+  }
+}
+
+}  // namespace
+
+Solution::Solution(std::shared_ptr<const solver::SolutionData> data) : data_(std::move(data)) {}
+
+Solution Solution::load(const fs::path& path) {
+  std::error_code missing;  // reading reports it
+  const fs::path file = fs::is_directory(path, missing) ? path / solver::kModelFile : path;
+  return Solution(std::make_shared<const solver::SolutionData>(
+      solver::read_model(file), backend::available_cores(), std::nullopt));
+}
+
+void Solution::save(const ResultFolder& folder) const {
+  const fs::path& path = folder.path();
+  io::write_file(path / solver::kModelFile, solver::encode_model(data_->model));
+
+  std::vector<std::string> failures;
+  const auto attempt = [&failures](const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  attempt([&] { remove_all_but_model(path); });
+  if (const std::optional<solver::RunRecord>& run = data_->run) {
+    std::vector<ReferenceError> measured;
+    attempt([&] { measured = errors(); });
+    attempt([&] {
+      io::write_file(path / solver::kSummaryFile, solver::summary_json(run->summary, measured));
+    });
+    attempt([&] { io::write_file(path / solver::kHistoryFile, solver::history_csv(*run)); });
+    attempt([&] { io::write_file(path / solver::kHistogramsFile, solver::histograms_csv(*run)); });
+  }
+  attempt([&] { io::write_file(path / solver::kSolutionFile, solution_csv(*data_)); });
+  if (!failures.empty()) {
+    throw RunError(fmt::format("the model is saved in {}, but the result is incomplete:\n{}",
+                               path.string(), fmt::join(failures, "\n")));
+  }
+}
+
+std::vector<std::string> Solution::axes() const { return solver::axis_names(data_->model.problem); }
+
+const std::vector<std::string>& Solution::fields() const { return data_->model.problem.fields(); }
+
+std::vector<double> Solution::eval(const std::vector<std::string>& quantities,
+                                   std::span<const double> points) const {
+  const std::size_t count = points.size() / data_->model.problem.axes().size();
+  const std::size_t threads = std::clamp<std::size_t>(count / kPointsPerThread, 1, data_->threads);
+  return solver::Evaluator(data_->model, quantities, static_cast<int>(threads))(points);
+}
+
+void Solution::eval_csv(const std::vector<std::string>& quantities, const fs::path& points,
+                        std::ostream& out, const Log& log) const {
+  const io::CsvTable table =
+      solver::read_points(points, data_->model.problem, solver::Columns::Axes);
+  const std::size_t outside = solver::write_values_csv(*data_, quantities, table.required, out);
+  if (!log) return;
+  if (const auto note = solver::ignored_columns_note(points, table)) log(*note);
+  if (outside > 0) {
+    log(fmt::format("{}: {} of {} points are outside the domain; their values are NaN",
+                    points.string(), outside, table.lines.size()));
+  }
+}
+
+std::optional<Summary> Solution::summary() const {
+  if (!data_->run) return std::nullopt;
+  return data_->run->summary;
+}
+
+const std::vector<ReferenceError>& Solution::errors() const {
+  const std::lock_guard lock(data_->errors_mutex);
+  if (!data_->errors) {
+    data_->errors =
+        data_->run
+            ? solver::reference_errors(
+                  data_->model, solver::Access::data(data_->run->problem).reference, data_->threads)
+            : std::vector<ReferenceError>();
+  }
+  return *data_->errors;
+}
+
+}  // namespace jetpinn
