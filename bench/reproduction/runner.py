@@ -1,7 +1,6 @@
 """Takes runs through the command line, several at a time."""
 
 import asyncio
-import csv
 import json
 import math
 import signal
@@ -32,11 +31,6 @@ async def output_of(*command: str | Path) -> str:
     return output.decode()
 
 
-def final_weights(history: Path) -> dict[str, float]:
-    *_, last = csv.DictReader(history.read_text(encoding="utf-8").splitlines())
-    return {column: float(value) for column, value in last.items() if "weight" in column}
-
-
 async def measure(jetpinn: Path, run: Run, scratch: Path) -> Record:
     if run.file.read_text(encoding="utf-8") != problem_text(run.file):
         raise ValueError("the problem file has changed since this command started")
@@ -55,7 +49,7 @@ async def measure(jetpinn: Path, run: Run, scratch: Path) -> Record:
         figures |= summary["errors"]
     if any(value is None or not math.isfinite(value) for value in figures.values()):
         raise ValueError(f"not every figure is finite: {figures}")
-    return Record(str(run), figures, final_weights(result / "history.csv"))
+    return Record(str(run), figures, summary["weights"])
 
 
 async def attempt(jetpinn: Path, run: Run) -> Record:
