@@ -127,6 +127,16 @@ TEST_P(BackendSuite, AdamOnManyParameters) {
                         adam_calls({3}, {2, Statistic::Quantile, 0.5, true, 1}));
 }
 
+// More steps than one CUDA graph holds.
+TEST_P(BackendSuite, AdamInOneLongCall) {
+  const Case problem = make_case("long", {{{Kind::Mlp, 3, 1}}}, {{{0}, {}, 5, 7}, {{0}, {}, 3, 3}});
+  expect_like_reference(GetParam(), problem, [](Backend& backend, const Case&, Record& record) {
+    backend.adam({kParameters, kMean, kMeanSquare, 0, 263, 3, {}, {.every = 50, .alpha = 0.5}});
+    record.add("parameters", backend.read(kParameters));
+    record.add_each("multiplier", backend.multipliers());
+  });
+}
+
 TEST_P(BackendSuite, AdamSeesChangesBetweenCalls) {
   const Script script = [](Backend& backend, const Case& problem, Record& record) {
     adam_calls({3})(backend, problem, record);

@@ -70,6 +70,7 @@ TEST_P(BackendSuite, AwkwardSizes) {
       make_case("5003 points", {{{Kind::Mlp, 3, 2}}}, {{{0}, {{2}}, 5003}, {{0}, {}, 2051}}),
       make_case("width 37", {{{Kind::Gated, 37, 2}, 4, 3}}, {{{0}, {{1, 3}}, 17}}),
       make_case("width 131", {{{Kind::Mlp, 131, 2}, 5, 2}}, {{{0}, laplacian, 17}, {{0}, {}, 37}}),
+      make_case("beyond shared memory", {{{Kind::Mlp, 251, 2}}}, {{{0}, {{1}}, 5}}),
       make_case("width 523", {{{Kind::Mlp, 523, 1}}}, {{{0}, {{1}}, 17}}),
       make_case("six inputs", {{{Kind::Mlp, 7, 2}, 6}}, {{{0}, {{1, 1, 1, 1, 1, 1}, true}, 131}}),
       make_case("more outputs than neurons", {{{Kind::Mlp, 3, 2}, 2, 9}}, {{{0}, {{1}}, 17}}),
