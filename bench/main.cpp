@@ -1,0 +1,109 @@
+#include <benchmark/benchmark.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <set>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "backend/cuda/cuda_backend.hpp"
+#include "bench/passes.hpp"
+#include "io/files.hpp"
+#include "jetpinn/error.hpp"
+
+namespace jetpinn::bench {
+namespace {
+
+namespace fs = std::filesystem;
+using backend::Schedule;
+
+constexpr int kBadInput = 2;
+
+struct Options {
+  std::string cases = JETPINN_CASES;
+  int threads = backend::available_cores();
+  std::string schedule = "auto";
+};
+
+const std::map<std::string, Schedule> kSchedules = {
+    {"auto", Schedule::Automatic}, {"fused", Schedule::Fused}, {"layered", Schedule::Layered}};
+
+std::set<fs::path> case_files(const fs::path& folder) {
+  std::set<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.extension() == ".toml") files.insert(file);
+  }
+  if (files.empty()) throw InputError(folder.string() + " holds no .toml file");
+  return files;
+}
+
+void register_case(const fs::path& file, const Options& options, bool has_gpu) {
+  const problem::Problem problem({io::read_file(file, problem::kLargestSource), file, {}});
+  const backend::CpuOptions cpu{options.threads, kSchedules.at(options.schedule)};
+  for (const ir::Precision precision : {ir::Precision::F32, ir::Precision::F64}) {
+    const auto label = [&](const std::string& device) {
+      return file.stem().string() + '/' + device +
+             (precision == ir::Precision::F32 ? "/f32" : "/f64");
+    };
+    register_passes(label("cpu"), problem, [=](const ir::Model& model) {
+      return backend::make_cpu_backend(model, precision, cpu);
+    });
+    if (!has_gpu) continue;
+    register_passes(label("cuda"), problem, [=](const ir::Model& model) {
+      return backend::make_cuda_backend(model, precision, cpu.schedule);
+    });
+  }
+}
+
+void register_all(const Options& options) {
+  const backend::CudaDevices devices = backend::find_cuda_devices();
+  const bool has_gpu = !devices.descriptions.empty();
+  for (const fs::path& file : case_files(options.cases)) register_case(file, options, has_gpu);
+  benchmark::AddCustomContext("gpu", has_gpu ? devices.descriptions.front() : devices.why_none);
+  benchmark::AddCustomContext("threads", std::to_string(options.threads));
+  benchmark::AddCustomContext("schedule", options.schedule);
+  benchmark::AddCustomContext("instruction_set",
+                              std::string(name(backend::CpuOptions{}.instruction_set)));
+  benchmark::AddCustomContext("blas", backend::describe_blas());
+}
+
+void declare_flags(CLI::App& app, Options& options) {
+  app.description("Times each pass of each case, named <pass>/<case>/<device>/<f32|f64>.");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--cases", options.cases, "A folder of problem files");
+  app.add_option("--threads", options.threads, "CPU threads")->check(CLI::Range(1, 1024));
+  app.add_option("--schedule", options.schedule)->check(CLI::IsMember(kSchedules));
+}
+
+void print_help() {
+  CLI::App app;
+  Options defaults;
+  declare_flags(app, defaults);
+  std::cout << app.help();
+  benchmark::PrintDefaultHelp();
+}
+
+int run(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv, print_help);  // takes its own flags out
+  CLI::App app;
+  Options options;
+  declare_flags(app, options);
+  try {
+    app.parse(argc, argv);
+    register_all(options);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadInput;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return kBadInput;
+  }
+  const std::size_t matched = benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return matched > 0 ? 0 : kBadInput;
+}
+
+}  // namespace
+}  // namespace jetpinn::bench
+
+int main(int argc, char** argv) { return jetpinn::bench::run(argc, argv); }
