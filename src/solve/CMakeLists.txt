@@ -8,7 +8,8 @@ set_source_files_properties(info.cpp PROPERTIES
   COMPILE_DEFINITIONS JETPINN_VERSION="${PROJECT_VERSION}")
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(jetpinn PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+target_link_options(jetpinn PRIVATE
+  LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 # Before 1.0, a minor version may change the interface.
 set_target_properties(jetpinn PROPERTIES
   VERSION ${PROJECT_VERSION}

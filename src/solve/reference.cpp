@@ -143,7 +143,7 @@ std::string describe(const ReferenceValues& reference) {
   for (const io::CsvColumn& column : reference.quantities) {
     parts.push_back(fmt::format("{} at {} points", column.name, observations(column)));
   }
-  return parts.empty() ? "" : fmt::format("errors are measured for {}\n", fmt::join(parts, ", "));
+  return parts.empty() ? "" : fmt::format("errors     of {}\n", fmt::join(parts, ", "));
 }
 
 std::vector<ReferenceError> reference_errors(const TrainedModel& model,

@@ -1,0 +1,1 @@
+jetpinn_test(solve . jetpinn jetpinn_io)

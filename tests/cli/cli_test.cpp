@@ -1,0 +1,189 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tests/cli/process.hpp"
+#include "tests/solve/heat_problem.hpp"
+
+namespace jetpinn::test {
+namespace {
+
+const std::string kSolve = "solve heat.toml -o out --device cpu --threads 2 ";
+const std::string kEndless = kSolve + "--set train.0.steps=1e9 ";
+const std::set<std::string> kResultFiles = {"gradient_histograms.csv", "history.csv",
+                                            "model.safetensors", "solution.csv", "summary.json"};
+
+class CommandLine : public testing::Test {
+ protected:
+  CommandLine() {
+    scratch.write("heat.toml", kHeatProblem + "[reference]\nu = 'exp(-0.1*pi^2*t)*sin(pi*x)'\n");
+  }
+
+  Outcome run(int status, const std::string& arguments, const std::string& setup = "") const {
+    Outcome outcome = Process(scratch, arguments, setup).finish();
+    EXPECT_EQ(outcome.status, status) << arguments << '\n' << outcome.out << outcome.err;
+    return outcome;
+  }
+
+  nlohmann::json summary() const { return nlohmann::json::parse(scratch.read("out/summary.json")); }
+
+  std::string whole_result() const {
+    std::string bytes;
+    for (const std::string& name : scratch.list("out")) bytes += name + scratch.read("out/" + name);
+    return bytes;
+  }
+
+  Scratch scratch;
+};
+
+TEST_F(CommandLine, SolveWritesTheResult) {
+  const Outcome outcome = run(0, kSolve + "--seed 4 --precision f32 --set run.seed=5");
+  EXPECT_HAS(outcome.out, "steps_done");
+  EXPECT_HAS(outcome.out, "error of u");
+  EXPECT_HAS(outcome.err, "loss");
+  EXPECT_EQ(scratch.list("out"), kResultFiles);
+
+  const nlohmann::json json = summary();
+  const nlohmann::json expected = nlohmann::json::parse(R"({
+    "converged": false, "ending": "steps_done", "steps": 20, "device": "cpu", "precision": "f32",
+    "threads": 2, "seed": 4, "parameters": 67, "unknowns": {}, "tolerance": null,
+    "weights": {"pde": 1, "start": 1, "=ends, both": 1}})");
+  for (const auto& entry : expected.items()) EXPECT_EQ(json.at(entry.key()), entry.value());
+  EXPECT_GT(json.at("losses").at("start").get<double>(), 0);
+  EXPECT_GT(json.at("errors").at("u").get<double>(), 0);
+
+  const std::string history = scratch.read("out/history.csv");
+  EXPECT_HAS(history,
+             "step,seconds,optimizer,loss,loss.pde,loss.start,\"loss.=ends, both\",weight.pde,"
+             "weight.start,\"weight.=ends, both\"\n0,");
+  EXPECT_HAS(history, "\n20,");
+  EXPECT_HAS(scratch.read("out/gradient_histograms.csv"), "\n20,\"'=ends, both\",hidden0,");
+  const std::string solution = scratch.read("out/solution.csv");
+  EXPECT_EQ(std::count(solution.begin(), solution.end(), '\n'), 1 + 100 * 100);
+  EXPECT_HAS(solution, "x,t,u\n0,0,");
+  EXPECT_HAS(solution, "\n1,2,");
+}
+
+TEST_F(CommandLine, SolvesToATolerance) {
+  run(0,
+      kSolve + "--set train.0.optimizer=lbfgs --set train.0.steps=3000 --set run.tolerance=0.02");
+  EXPECT_EQ(summary().at("converged"), true);
+  EXPECT_LT(summary().at("errors").at("u").get<double>(), 0.1);
+}
+
+TEST_F(CommandLine, ExitsThreeWhenItFallsShort) {
+  run(3, kSolve + "--set run.tolerance=1e-9");
+  EXPECT_EQ(summary().at("converged"), false);
+  run(3, kEndless + "--overwrite --max-seconds 0.01");
+  EXPECT_EQ(summary().at("ending"), "out_of_time");
+}
+
+TEST_F(CommandLine, SavesAModelAndExitsOneWhenTheLossIsNotFinite) {
+  EXPECT_HAS(run(1, kSolve + "--set 'equations=\"u_t = log(-1 - u^2)\"'").err, "pde");
+  EXPECT_EQ(summary().at("ending"), "non_finite");
+  EXPECT_EQ(run(0, "eval out out/solution.csv").out.find("NaN"), std::string::npos);
+}
+
+TEST_F(CommandLine, TheSameRunGivesTheSameModelFromAnyFolder) {
+  EXPECT_EQ(run(0, kSolve + "--quiet --seed 1").err, "");
+  const std::string model = scratch.read("out/model.safetensors");
+  const auto copy = scratch.write("elsewhere/heat.toml", scratch.read("heat.toml"));
+  run(0, "solve '" + copy.string() + "' -o again --device cpu --threads 2 --seed 1");
+  EXPECT_EQ(scratch.read("again/model.safetensors"), model);
+  const std::string values = scratch.read("out/solution.csv");
+  run(0, kSolve + "--seed 2 --overwrite");
+  EXPECT_NE(scratch.read("out/solution.csv"), values);
+}
+
+TEST_F(CommandLine, EvalNeedsOnlyTheModel) {
+  scratch.write("exact.csv", "x,t,u\n0,0,1\n");
+  scratch.write("heat.toml", kHeatProblem + "[reference]\nfile = 'exact.csv'\n");
+  run(0, kSolve + "--set network.width=4");
+  std::filesystem::rename(scratch / "out/solution.csv", scratch / "points.csv");
+  for (const char* name : {"heat.toml", "exact.csv", "out/summary.json", "out/history.csv"}) {
+    std::filesystem::remove(scratch / name);
+  }
+  EXPECT_TRUE(run(0, "eval out points.csv").out == scratch.read("points.csv"));
+
+  scratch.write("points.csv", "T;site;x\r\n1;a;0,5\r\n3;b;0,5\r\n");
+  const Outcome outcome = run(0, "eval out points.csv -q 'diff(x^3, x, 2), t' -q -x");
+  EXPECT_EQ(outcome.out, "x,t,\"diff(x^3, x, 2)\",t,-x\n0.5,1,3,1,-0.5\n0.5,3,NaN,NaN,NaN\n");
+  EXPECT_HAS(outcome.err, "1 of 2 points are outside");
+  EXPECT_HAS(outcome.err, "'site'");
+  EXPECT_EQ(run(2, "eval out points.csv -q v").out, "");
+  EXPECT_HAS(run(2, "eval out points.csv -q u,").err, "empty");
+  EXPECT_HAS(run(1, "eval out points.csv >/dev/full").err, "cannot write");
+}
+
+TEST_F(CommandLine, ASignalSavesTheModel) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    Process process(scratch, kEndless + "--overwrite");
+    process.wait_for("loss");
+    EXPECT_HAS(run(2, kSolve + "--overwrite").err, "another solve is running");
+    process.send(signal);
+    EXPECT_EQ(process.finish().status, 130);
+    EXPECT_EQ(summary().at("ending"), "interrupted");
+    EXPECT_GT(summary().at("steps"), 0);
+    EXPECT_EQ(scratch.list("out"), kResultFiles);
+  }
+}
+
+TEST_F(CommandLine, AnEarlierResultSurvivesRefusalsAndFailures) {
+  run(0, kSolve);
+  const std::string before = whole_result();
+  EXPECT_HAS(run(2, kSolve).err, "--overwrite");
+  run(2, kSolve + "--overwrite --set network.width=0");
+  EXPECT_HAS(run(1, kEndless + "--overwrite", "ulimit -f 0;").err, "cannot write");
+  Process killed(scratch, kEndless + "--overwrite");
+  killed.wait_for("loss");
+  killed.send(SIGKILL);
+  killed.finish();
+  EXPECT_TRUE(whole_result() == before);
+  run(0, kSolve + "--overwrite");
+}
+
+TEST_F(CommandLine, BadInputMakesNoFolder) {
+  scratch.write("bad.csv", "x,t,u\n0,0,#N/A\n");
+  scratch.write("bad.toml", kHeatProblem + "[reference]\nfile = 'bad.csv'\n");
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"solve bad.toml", "bad.csv:2"},
+      {"check bad.toml", "bad.csv:2"},
+      {"solve missing.toml", "missing.toml"},
+      {"solve heat.toml -o heat.toml", "not a folder"},
+      {"solve heat.toml --threads -1", "--threads"},
+      {"solve heat.toml --device gpu", "--device"},
+      {kSolve + "--set network.widht=3", "width"},
+      {kSolve + "--seed -1", "seed"},
+      {kSolve + "--precision f16", "f32"},
+      {kSolve + "--max-seconds -2", "max_seconds"},
+      {kSolve + "--resume", "--resume is not supported"},
+      {kSolve + "--from other", "--from is not supported"},
+      {"eval out bad.csv", "out"},
+      {"slove heat.toml", "slove"},
+      {"", "Usage"},
+  };
+  for (const auto& [arguments, message] : cases) EXPECT_HAS(run(2, arguments).err, message);
+  EXPECT_EQ(scratch.list("."), (std::set<std::string>{"bad.csv", "bad.toml", "heat.toml"}));
+}
+
+TEST_F(CommandLine, OnlyAutoFallsBackToTheCpu) {
+  const std::string no_gpu = "export CUDA_VISIBLE_DEVICES=;";
+  EXPECT_HAS(run(1, "solve heat.toml --device cuda", no_gpu).err, "GPU");
+  EXPECT_FALSE(scratch.has("runs"));
+  for (const std::string folder : {"runs/heat-1", "runs/heat-2"}) {
+    const Outcome outcome = run(0, "solve heat.toml", no_gpu);
+    EXPECT_HAS(outcome.err, "falling back");
+    EXPECT_HAS(outcome.err, folder);
+    EXPECT_EQ(scratch.list(folder), kResultFiles);
+  }
+}
+
+TEST_F(CommandLine, DescribesTheProblemAndTheMachine) {
+  EXPECT_HAS(run(0, "check --set sampling.interior=777 heat.toml").out, "777");
+  EXPECT_HAS(run(0, "info").out, "OpenBLAS");
+  EXPECT_HAS(run(0, "solve --help").out, "--overwrite");
+}
+
+}  // namespace
+}  // namespace jetpinn::test
