@@ -13,7 +13,7 @@ from pathlib import Path
 
 from reproduction.model import ROOT, Table
 from reproduction.report import Report
-from reproduction.runner import complete
+from reproduction.runner import complete, has_expected_default_rule
 from reproduction.runs import runs_of
 from reproduction.store import Store
 from reproduction.tables import TABLES
@@ -63,6 +63,8 @@ def main() -> int:
     if pending:
         if not options.jetpinn.is_file():
             parser.error(f"{options.jetpinn} does not exist; build it with scripts/test")
+        if not has_expected_default_rule(options.jetpinn.resolve()):
+            parser.error("jetpinn's default annealing rule is not DEFAULT_RULE of tables.py")
         store.folder.mkdir(parents=True, exist_ok=True)
         print(f"{len(pending)} of {len(runs)} runs to go", file=sys.stderr)
         try:

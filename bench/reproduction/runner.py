@@ -8,11 +8,22 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, CalledProcessError
+from subprocess import DEVNULL, PIPE, CalledProcessError, check_output
 
 from reproduction import cavity
-from reproduction.runs import Run, problem_text
+from reproduction.model import ROOT
+from reproduction.runs import Run, problem_text, set_flags
 from reproduction.store import Record, Store
+from reproduction.tables import DEFAULT_RULE, RULES
+
+
+def has_expected_default_rule(jetpinn: Path) -> bool:
+    """Whether spelling the rule out leaves jetpinn's description of a problem as it was."""
+    check = [str(jetpinn), "check", str(ROOT / "examples" / "burgers.toml")]
+    check += set_flags(
+        {"weighting.method": "annealing", "train.0.optimizer": "adam", "train.0.steps": 1}
+    )
+    return check_output(check) == check_output(check + set_flags(RULES[DEFAULT_RULE]))
 
 
 async def output_of(*command: str | Path) -> str:

@@ -17,6 +17,13 @@ def problem_text(file: Path) -> str:
     return file.read_text(encoding="utf-8")
 
 
+def set_flags(overrides: Overrides) -> list[str]:
+    flags = []
+    for path, value in overrides.items():
+        flags += ["--set", f"{path}={value if isinstance(value, str) else json.dumps(value)}"]
+    return flags
+
+
 def apply(settings: dict[str, Any], overrides: Overrides) -> None:
     for path, value in overrides.items():
         *parents, key = path.split(".")
@@ -56,10 +63,7 @@ class Run:
 
     @property
     def flags(self) -> list[str]:
-        flags = ["--seed", str(self.seed), "--device", self.device]
-        for path, value in self.overrides.items():
-            flags += ["--set", f"{path}={value if isinstance(value, str) else json.dumps(value)}"]
-        return flags
+        return ["--seed", str(self.seed), "--device", self.device, *set_flags(self.overrides)]
 
     @property
     def cost(self) -> float:

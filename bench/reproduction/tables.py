@@ -3,9 +3,9 @@
 from reproduction.cavity import EXTREMA, WORST
 from reproduction.model import ROOT, Cell, Overrides, Table
 
-# The rule that jetpinn uses when [weighting] names none. Keep it in step with the library: runs
-# without a rule of their own are stored as runs of this one.
-DEFAULT_RULE = "code"
+# The rule that jetpinn uses when [weighting] names none. Runs without a rule of their own are
+# stored as runs of this one, so nothing is run while the library disagrees.
+DEFAULT_RULE = "preprint"
 
 RULES: dict[str, Overrides] = {
     name: {
