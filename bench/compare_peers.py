@@ -31,7 +31,7 @@ PEER_CASES = [
 ]
 CORES = len(os.sched_getaffinity(0))
 PEERS = {"torch_autograd": "PyTorch", "jax_nested": "JAX, nested", "jax_jets": "JAX, jets"}
-LOSS_TOLERANCE = {"f32": 1e-3, "f64": 1e-9}
+LOSS_TOLERANCE = {"f32": 1e-4, "f64": 1e-9}
 SECONDS_PER_UNIT = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 # The peers allocate their large temporaries at every step. By default glibc hands those back to
 # the kernel each time, and the page faults would be counted against them.
