@@ -107,7 +107,8 @@ ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& a
   solution.save(folder);
 
   const Summary summary = *solution.summary();
-  print_line("ending", fmt::format("{} ({})", to_string(summary.ending), summary.explanation));
+  print_line("ending", to_string(summary.ending));
+  print_line("why", summary.explanation);
   print_line("steps", std::to_string(summary.steps));
   print_line("seconds", fmt::format("{:.2f}", summary.seconds));
   print_line("device", fmt::format("{}, {}", summary.device, summary.precision));
