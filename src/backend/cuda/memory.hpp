@@ -1,0 +1,112 @@
+#pragma once
+
+// Device memory, and copies to and from it in the order of the device's stream.
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "backend/cuda/device.hpp"
+
+namespace jetpinn::cuda {
+
+// What to lower when memory runs out.
+inline constexpr const char* kLowerNetwork = "network.width or network.depth";
+inline constexpr const char* kLowerPoints = "the numbers of points in [sampling]";
+inline constexpr const char* kLowerHistory = "train.history, network.width or network.depth";
+
+/// Device memory that only ever grows.
+class Buffer {
+ public:
+  Buffer(const Device& device, const char* setting_to_lower)
+      : device_(&device), setting_to_lower_(setting_to_lower) {}
+
+  /// Growing waits for the device, and loses the contents and the address.
+  template <class T>
+  T* reserve(std::size_t count) {
+    return static_cast<T*>(reserve_bytes(count * sizeof(T)));
+  }
+
+ private:
+  void* reserve_bytes(std::size_t bytes);
+
+  const Device* device_;
+  const char* setting_to_lower_;
+  Owned<void*> memory_{nullptr, cudaFree};
+  std::size_t capacity_ = 0;
+};
+
+/// A buffer that the host fills through pinned memory. An upload waits for this buffer's previous
+/// one, but not for the kernels queued since.
+class UploadBuffer {
+ public:
+  UploadBuffer(const Device& device, const char* setting_to_lower);
+  UploadBuffer(const UploadBuffer&) = delete;
+  UploadBuffer& operator=(const UploadBuffer&) = delete;
+  ~UploadBuffer();
+
+  /// Converts to T. The address changes only if there are more values than ever before.
+  template <class T, class Values>
+  T* upload(const Values& values) {
+    T* target = buffer_.reserve<T>(values.size());
+    upload_to(target, values);
+    return target;
+  }
+
+  template <class T, class Values>
+  void upload_to(T* target, const Values& values) {
+    if (values.empty()) return;
+    const std::size_t bytes = values.size() * sizeof(T);
+    std::copy(values.begin(), values.end(), static_cast<T*>(stage(bytes)));
+    send(target, bytes);
+  }
+
+ private:
+  void* stage(std::size_t bytes);
+  void send(void* target, std::size_t bytes);
+
+  const Device& device_;
+  const char* setting_to_lower_;
+  Buffer buffer_;
+  Owned<void*> pinned_{nullptr, cudaFreeHost};
+  std::size_t pinned_capacity_ = 0;
+  Owned<cudaEvent_t> sent_{nullptr, cudaEventDestroy};
+};
+
+/// Arrays that keep their size and address, such as the descriptions of the terms.
+class FixedArrays {
+ public:
+  explicit FixedArrays(const Device& device) : device_(device), staging_(device, kLowerNetwork) {}
+
+  template <class T>
+  T* blank(std::size_t count) {
+    return arrays_.emplace_back(device_, kLowerNetwork).reserve<T>(count);
+  }
+
+  template <class T>
+  T* operator()(const std::vector<T>& values) {
+    T* copy = blank<T>(values.size());
+    staging_.upload_to(copy, values);
+    return copy;
+  }
+
+ private:
+  const Device& device_;
+  std::vector<Buffer> arrays_;
+  UploadBuffer staging_;
+};
+
+/// Waits for the device.
+template <class T>
+std::vector<double> download(const Device& device, const T* source, std::size_t count) {
+  if (count == 0) return {};
+  std::vector<T> values(count);
+  check(cudaMemcpyAsync(values.data(), source, count * sizeof(T), cudaMemcpyDeviceToHost,
+                        device.stream()),
+        "return results");
+  device.synchronize();
+  return {values.begin(), values.end()};
+}
+
+}  // namespace jetpinn::cuda

@@ -1,0 +1,165 @@
+// What the CUDA backend asks of the GPU, and how it fails.
+
+#include <gtest/gtest.h>
+
+#include <set>
+#include <string>
+
+#include "backend/cuda/cuda_backend.hpp"
+#include "backend/cuda/tiling.hpp"
+#include "jetpinn/error.hpp"
+#include "tests/backend/suite/cases.hpp"
+#include "tests/emulator/machine/emulator.hpp"
+
+namespace jetpinn::backend::suite {
+namespace {
+
+using emulator::counts;
+using ir::Precision;
+using network::Kind;
+
+constexpr emulator::Gpu kSmallGpu{.multiprocessors = 2, .l2_bytes = 32 << 10};
+
+Case tiny() {
+  return make_case("tiny", {{{Kind::Mlp, 3, 1}}}, {{{0}, {{1}}, 5, 4}, {{0}, {}, 3, 4}});
+}
+
+std::unique_ptr<Backend> loaded(const Case& problem, Schedule schedule = Schedule::Automatic) {
+  auto backend = make_cuda_backend(problem.model, Precision::F32, schedule);
+  load(*backend, problem);
+  return backend;
+}
+
+AdamSteps annealed_steps(std::int64_t first, int count) {
+  return {kParameters, kMean, kMeanSquare, first, count, 1, {}, {.every = 10, .alpha = 0.1}};
+}
+
+TEST(CudaHost, AdamReusesOneGraphAndNeverWaitsForItsSteps) {
+  emulator::install(kSmallGpu);
+  const Case problem = tiny();
+  const auto backend = loaded(problem);
+  backend->adam(annealed_steps(0, 100));
+  EXPECT_EQ(counts().graphs_built, 1);
+
+  counts() = {};
+  for (int term = 0; term < 2; ++term) backend->set_points(term, problem.points[term]);
+  backend->adam(annealed_steps(100, 100));
+  EXPECT_EQ(counts().graphs_built, 0);
+  EXPECT_EQ(counts().graph_launches, 1);
+  EXPECT_EQ(counts().graph_nodes_run, 2 * 100 + 2 * 10);
+  EXPECT_EQ(counts().launches, 1);
+  EXPECT_EQ(counts().uploads, 2);
+  EXPECT_EQ(counts().downloads + counts().synchronizations + counts().allocations, 0);
+  EXPECT_GT(emulator::queued_work(), 2 * counts().graph_nodes_run) << "the first call was awaited";
+}
+
+TEST(CudaHost, AnLbfgsCallWaitsAtMostOnce) {
+  emulator::install(kSmallGpu);
+  const auto backend = loaded(tiny());
+  backend->reserve_vectors(400);
+  const std::vector<VectorId> history(400, kParameters);
+  const auto expect_traffic = [&](const auto& call, int launches, int uploads, int downloads) {
+    call();
+    counts() = {};
+    call();
+    EXPECT_EQ(counts().launches, launches);
+    EXPECT_EQ(counts().uploads, uploads);
+    EXPECT_EQ(counts().downloads, downloads);
+    EXPECT_EQ(counts().synchronizations, downloads);
+    EXPECT_EQ(counts().allocations, 0);
+  };
+  expect_traffic([&] { backend->gradient(kParameters, kGradient); }, 2, 0, 1);
+  expect_traffic([&] { backend->dots(history, std::vector{kGradient}); }, 1, 1, 1);
+  expect_traffic([&] { backend->combine(kMean, history, Vector(400, 1)); }, 1, 1, 0);
+}
+
+TEST(CudaHost, OnlyWideLayersTakeTheLayeredSchedule) {
+  for (const int width : {128, 129}) {
+    emulator::install(kSmallGpu);
+    const auto backend = loaded(make_case("", {{{Kind::Mlp, width, 1}}}, {{{0}, {}, 1}}));
+    backend->losses(kParameters);
+    counts() = {};
+    backend->losses(kParameters);
+    EXPECT_EQ(counts().launches == 1, width == 128);
+  }
+}
+
+TEST(CudaHost, MemoryGrowsOnlyByThePoints) {
+  for (const Schedule schedule : {Schedule::Fused, Schedule::Layered}) {
+    const auto beyond_points = [&](std::size_t count) {
+      emulator::install(kSmallGpu);
+      const Case problem = make_case("", {{{Kind::Mlp, 20, 8}}}, {{{0}, {{1}, true}, count}});
+      loaded(problem, schedule)->adam(annealed_steps(0, 0));
+      return counts().allocated_bytes - problem.points[0].values.size() * sizeof(float);
+    };
+    EXPECT_EQ(beyond_points(100'000), beyond_points(10'000));
+  }
+}
+
+TEST(CudaHost, EveryFailedAllocationNamesASettingAndLeaksNothing) {
+  const Case problem = tiny();
+  for (const Schedule schedule : {Schedule::Fused, Schedule::Layered}) {
+    const auto train = [&] {
+      const auto backend = loaded(problem, schedule);
+      backend->adam(annealed_steps(0, 1));
+      backend->residuals(kParameters, 0);
+    };
+    emulator::install(kSmallGpu);
+    train();
+    const int allocations = counts().allocations;
+    std::set<std::string> remedies;
+    for (emulator::Gpu gpu = kSmallGpu; ++gpu.failing_allocation < allocations;) {
+      emulator::install(gpu);
+      try {
+        train();
+        ADD_FAILURE() << "allocation " << gpu.failing_allocation << " failed unnoticed";
+      } catch (const RunError& error) {
+        const std::string message = error.what();
+        remedies.insert(message.substr(message.find("; lower ")));
+      }
+      EXPECT_EQ(emulator::live_resources(), 0);
+    }
+    EXPECT_EQ(remedies.size(), 3) << "the network, the points and the history";
+  }
+}
+
+TEST(CudaHost, SaysWhyThereIsNoGpu) {
+  const std::pair<emulator::Gpu, const char*> cases[] = {
+      {{.has_driver = false}, "no NVIDIA driver"}, {{.architecture = 7}, "compute capability 7.0"}};
+  for (const auto& [gpu, reason] : cases) {
+    emulator::install(gpu);
+    EXPECT_TRUE(find_cuda_devices().descriptions.empty());
+    EXPECT_NE(find_cuda_devices().why_none.find(reason), std::string::npos);
+    EXPECT_THROW(loaded(tiny()), RunError);
+  }
+}
+
+cuda::Tiling tiling_on_h100(const Case& problem, const std::vector<std::int64_t>& points) {
+  emulator::install({});
+  cudaDeviceProp gpu{};
+  EXPECT_EQ(cudaGetDeviceProperties(&gpu, 0), cudaSuccess);
+  return cuda::fused_tiling({problem.model, points, sizeof(float), gpu});
+}
+
+TEST(CudaTiling, FewPointsSpreadOverAnH100) {
+  const Case helmholtz =
+      make_case("", {{{Kind::Gated, 50, 5}}}, {{{0}, {{1, 1}, true}}, {{0}, {}}});
+  const cuda::Tiling tiling = tiling_on_h100(helmholtz, {128, 512});
+  EXPECT_TRUE(tiling.in_shared());
+  EXPECT_GE(tiling.terms[0].blocks + tiling.terms[1].blocks, 128);
+  EXPECT_GE(tiling.terms[0].blocks * tiling.terms[0].layout.points, 128);
+}
+
+TEST(CudaTiling, ManyPointsTakeLargeTilesInOneWaveOfBlocks) {
+  const Case burgers = make_case("", {{{Kind::Mlp, 20, 8}}}, {{{0}, {{1}, true}}, {{0}, {}}});
+  for (const std::int64_t points : {10'000, 1'000'000}) {
+    const cuda::Tiling tiling = tiling_on_h100(burgers, {points, 100});
+    EXPECT_TRUE(tiling.in_shared());
+    EXPECT_GE(tiling.terms[0].layout.points, 32);
+    EXPECT_GE(tiling.terms[0].blocks, 240);
+    EXPECT_LE(tiling.terms[0].blocks + tiling.terms[1].blocks, 2 * 132);
+  }
+}
+
+}  // namespace
+}  // namespace jetpinn::backend::suite

@@ -1,0 +1,64 @@
+// The backend suite on emulated GPUs. Small ones reach, with few points, the paths that a real GPU
+// takes only with many.
+
+#include "tests/backend/suite.hpp"
+
+#include "backend/cuda/cuda_backend.hpp"
+#include "tests/backend/suite/comparison.hpp"
+#include "tests/emulator/machine/emulator.hpp"
+
+namespace jetpinn::backend::suite {
+namespace {
+
+using emulator::Gpu;
+using emulator::Order;
+using ir::Precision;
+
+Candidate emulated(const std::string& name, Schedule schedule, Precision precision, Gpu gpu) {
+  const auto make = [=](const ir::Model& model) {
+    emulator::install(gpu);
+    return make_cuda_backend(model, precision, schedule);
+  };
+  return {name + (precision == Precision::F32 ? "_f32" : "_f64"), make, precision};
+}
+
+Gpu large_tiles(Order order) { return {.order = order, .multiprocessors = 2}; }
+
+Gpu small_tiles(Order order) { return {.order = order, .multiprocessors = 12}; }
+
+Gpu tiles_in_turn(Order order) {
+  return {.order = order, .multiprocessors = 1, .shared_per_multiprocessor = 64 << 10};
+}
+
+/// Its shared memory holds the reductions, but no tile of a network.
+Gpu scratch(Order order) {
+  return {.order = order, .multiprocessors = 2, .shared_per_multiprocessor = 10 << 10};
+}
+
+Gpu chunks(Order order) { return {.order = order, .l2_bytes = 32 << 10}; }
+
+const Candidate kCandidates[] = {
+    emulated("large_tiles", Schedule::Fused, Precision::F64, large_tiles(Order::Forward)),
+    emulated("large_tiles", Schedule::Fused, Precision::F32, large_tiles(Order::Reverse)),
+    emulated("small_tiles", Schedule::Fused, Precision::F32, small_tiles(Order::Shuffled)),
+    emulated("tiles_in_turn", Schedule::Fused, Precision::F64, tiles_in_turn(Order::Reverse)),
+    emulated("scratch", Schedule::Fused, Precision::F64, scratch(Order::Shuffled)),
+    emulated("scratch", Schedule::Fused, Precision::F32, scratch(Order::Forward)),
+    emulated("layered", Schedule::Layered, Precision::F64, chunks(Order::Reverse)),
+    emulated("layered", Schedule::Layered, Precision::F32, chunks(Order::Shuffled)),
+};
+
+// Elsewhere the reverse pass starts with a product, whose barrier would hide the lack of one after
+// the adjoint program.
+TEST(EmulatedCuda, AnActivatedOutputLayer) {
+  Case problem = make_case("activated", {{{network::Kind::Mlp, 7, 1}, 2, 9}}, {{{0}, {{2}}, 37}});
+  problem.model.networks[0].operations.back().activation = math::Activation::Tanh;
+  for (const Candidate& candidate : kCandidates) expect_like_reference(candidate, problem);
+}
+
+}  // namespace
+
+INSTANTIATE_TEST_SUITE_P(EmulatedCuda, BackendSuite, testing::ValuesIn(kCandidates),
+                         testing::PrintToStringParamName());
+
+}  // namespace jetpinn::backend::suite
