@@ -1,0 +1,288 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "tests/problem/support.hpp"
+
+namespace jetpinn::problem {
+namespace {
+
+void expect_refusal(const std::string& message, const std::string& start,
+                    const std::string& cause) {
+  EXPECT_TRUE(message.starts_with(start)) << message << "\nshould start with " << start;
+  EXPECT_NE(message.find(cause), std::string::npos) << message << "\nshould say " << cause;
+}
+
+std::string at_line(int line) { return fmt::format("cases/p.toml:{}: ", line); }
+
+std::string heat_with(const std::string& old_text, const std::string& new_text) {
+  std::string text = kHeat;
+  return text.replace(text.find(old_text), old_text.size(), new_text);
+}
+
+/// `@` marks the spot for the caret.
+struct Marked {
+  std::string text;
+  std::string cause;
+};
+
+void expect_carets(const std::string& replaced, int line, const std::vector<Marked>& cases) {
+  for (Marked entry : cases) {
+    const std::size_t spot = entry.text.find('@');
+    const std::string message = refusal(heat_with(replaced, entry.text.erase(spot, 1)));
+    expect_refusal(message, at_line(line), entry.cause);
+    EXPECT_TRUE(message.ends_with(fmt::format("\n  {}\n  {}^", entry.text, std::string(spot, ' '))))
+        << message;
+  }
+}
+
+TEST(Refusal, Equations) {
+  expect_carets("u_t = u_xx", 2,
+                {
+                    {"u_t = 2@x", "write 2*x"},
+                    {"u_t = (u + 1)@(u - 1)", "operator is missing"},
+                    {"u_t = u@(0)", "takes no arguments"},
+                    {"u_t = where(0 < x @< 1, u, 0)", "a < x and x < b"},
+                    {"u_t = u @= u_xx", "one '='"},
+                    {"u_t @== u_xx", "write '='"},
+                    {"u_t @< u_xx", "inequality"},
+                    {"u_t = @u_xxxxx", "order above 4"},
+                    {"u_t = @laplace(u_xxt)", "order above 4"},
+                    {"u_t = @U_xx", "did you mean 'u_xx'"},
+                    {"u_t = @u_yy", "each letter after '_' is an axis"},
+                    {"u_t = @sine(u)", "did you mean 'sin'"},
+                    {"u_t = @ln(u)", "did you mean 'log'"},
+                    {"u_t = sin @u", "write sin(e)"},
+                    {"u_t = sin(u@, 1)", "write sin(e)"},
+                    {"u_t = atan2(u@)", "write atan2(y, x)"},
+                    {"u_t = where(@x, u, 0)", "a test such as"},
+                    {"u_t = where(x @= 0, u, 0)", "tests compare with"},
+                    {"u_t = @(x > 0)*u", "where(test, 1, 0)"},
+                    {"u_t = diff(u@)", "name the axis"},
+                    {"u_t = diff(u, @u)", "expected an axis"},
+                    {"u_t = diff(u, x, @1.5)", "whole number"},
+                    {"u_t = @(u + 1", "never closed"},
+                    {"u_t = u@)", "has no '('"},
+                    {"u_t = u +@", "expected a number"},
+                    {"u_t = 0@,5*u", "decimals with a point"},
+                    {"u_t = @1e999", "out of range"},
+                    {"u_t = @−u", "plain minus sign"},
+                    {"u_t = u@²", "x^2"},
+                    {"u_t =@\u00A0u", "invisible"},
+                    {"u@' = u", "diff(u, x)"},
+                    {"@u_t = 1/0", "infinite or undefined"},
+                    {"@u_t = sqrt(-1)*u", "infinite or undefined"},
+                    {"@x = 1", "does not depend on any field"},
+                    {"@", "expected a number"},
+                    {"u_t = @diff(where(x < 0.5, 1, 2)*u_x, x)", "k1*T1_x = k2*T2_x"},
+                    {"u_t = @diff(sign(u), x)", "across a jump"},
+                    {"u_t = @diff(floor(3*x)*u, x)", "across a jump"},
+                    {"u_t = @laplace(abs(x - 0.5)*u)", "across a jump"},
+                    {"u_t = @dn(u)", "'dn' is not supported"},
+                    {"u_t = @normal(x)", "'normal' is not supported"},
+                    {"u_t = @at(u, x = 1)", "'at' is not supported"},
+                    {"u_t = @integral(u, x, 0, 1)", "'integral' is not supported"},
+                });
+}
+
+TEST(Refusal, Places) {
+  expect_carets("boundary", 5,
+                {
+                    {"@boundry", "did you mean 'boundary'"},
+                    {"x = @2", "outside the domain"},
+                    {"x = @t", "must be a constant"},
+                    {"@y = 0", "not an axis"},
+                    {"x @== 0", "write '='"},
+                    {"@x < 0.5", "a test alone"},
+                    {"@boundary and t < 1 or t > 1.5", "a test alone"},
+                    {"@x = 0 and x = 1", "no points"},
+                    {"@boundary and t > 2", "no points"},
+                    {"@interior and x^2 > 2", "no points"},
+                    {"@interior and abs(x - 0.5) < 1e-5", "too thin"},
+                    {"@boundary or x = 0.5 and t = 1", "different dimensions"},
+                    {"boundary and @u > 0", "cannot depend on a field"},
+                    {"boundary and 0 < t @< 1", "do not chain"},
+                    {"@(x = 0 or x = 1", "never closed"},
+                    {"interior and @inside(core)", "not supported"},
+                });
+}
+
+TEST(Refusal, ChangedLines) {
+  struct Case {
+    std::string old_text;
+    std::string new_text;
+    int line;
+    std::string cause;
+  };
+  const std::vector<Case> cases = {
+      {"fields", "feilds", 1, "did you mean 'fields'"},
+      {R"(["u"])", R"(["u", "v"])", 1, "depends on the field 'v'"},
+      {R"(["u"])", R"(["u", "u"])", 1, "already declared"},
+      {R"(["u"])", R"(["u", "x"])", 1, "already declared at cases/p.toml:8"},
+      {R"(["u"])", R"(["u", "u_t"])", 1, "reads as a derivative"},
+      {R"(["u"])", R"("u, v")", 1, "a name is"},
+      {R"(["u"])", R"("sin")", 1, "built-in"},
+      {R"(["u"])", "[]", 1, "from 1 to 256"},
+      {R"(["u"])", "[“u”]", 1, "straight quotes"},
+      {R"("u_t = u_xx")", "'''\nu_t =\n 2x\n'''", 4, "write 2*x"},
+      {R"("u_t = u_xx")", "3", 2, "must be text"},
+      {R"("u = 0")", "[]", 5, "is empty"},
+      {R"("u = 0")", R"("u = 0", weight = -1)", 5, "negative"},
+      {R"("u = 0")", R"("u = 0", weight = nan)", 5, "finite"},
+      {R"("u = 0")", R"("u = 0", points = 0)", 5, "whole number"},
+      {R"("u = 0")", R"("u = 0", name = "pde")", 5, "taken"},
+      {R"("u = 0")", R"("u = 0", name = "condition.0")", 5, "taken"},
+      {R"("u = 0")", R"("u = 0", name = "")", 5, "not empty"},
+      {R"(equations = "u = 0")", R"(equation = "u = 0")", 5, "did you mean 'equations'"},
+      {R"(on = "boundary", )", "", 5, "needs 'on'"},
+      {"[domain]", "periodic = 'x'\n[domain]", 7, "not supported"},
+      {"[domain]", "region = 'box'\n[domain]", 7, "not supported"},
+      {"[0, 1]", "[1, 0]", 8, "low bound below"},
+      {"[0, 1]", "[1, 1]", 8, "low bound below"},
+      {"[0, 1]", "[0, inf]", 8, "finite"},
+      {"[0, 1]", "[nan, 1]", 8, "finite"},
+      {"[0, 1]", "[0, 1,5]", 8, "[low, high]"},
+      {"[0, 1]", "[0, 't']", 8, "must be a constant"},
+      {"[0, 1]", "[0, 2*pi]", 8, "straight quotes"},
+      {"[0, 1]", "[-1e308, 1e308]", 8, "double precision"},
+      {"[0, 1]", "[1e16, 1.000000000000001e16]", 8, "double precision"},
+      {"[0, 1]", "[0, 1] # \xE9 ", 8, "not UTF-8"},
+  };
+  for (const Case& entry : cases) {
+    expect_refusal(refusal(heat_with(entry.old_text, entry.new_text)), at_line(entry.line),
+                   entry.cause);
+  }
+}
+
+TEST(Refusal, AddedTables) {
+  // The last line is at fault.
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"x = [0, 3]", "not valid TOML"},
+      {"periodic = ['x']", "move it above"},
+      {"[define]\nregion = 'box'", "move it above"},
+      {"[run]\nconditions = []", "move it above"},
+      {"[define]\na = 'b'\nb = 'a_x + 1'", "a -> b -> a"},
+      {"[define]\na = 'a'", "a -> a"},
+      {"[define]\nk = 1\nk_x = 2", "reads as a derivative"},
+      {"[define]\nu = 1", "already declared"},
+      {"[define]\npi = 3", "built-in"},
+      {"[define]\nk = true", "must be a number"},
+      {"[define]\nunused = '2x'", "write 2*x"},
+      {"[netwrok]", "did you mean 'network'"},
+      {"[network]\nwidht = 3", "did you mean 'width'"},
+      {"[network]\nwidth = 0", "from 1 to 4096"},
+      {"[network]\nwidth = 4097", "from 1 to 4096"},
+      {"[network]\nwidth = 2.5", "whole number"},
+      {"[network]\ndepth = 129", "from 1 to 128"},
+      {"[network]\nactivation = 'Tanh'", "did you mean 'tanh'"},
+      {"[network]\nkind = 'rnn'", "not supported"},
+      {"[network]\nfourier = { features = 8 }", "not supported"},
+      {"[[network]]\n[[network]]", "not supported"},
+      {"[sampling]\ninterior = 1e9", "from 1 to 100000000"},
+      {"[sampling]\nevery = -1", "from 0 to"},
+      {"[sampling]\nmethod = 'adaptive'", "not supported"},
+      {"[weighting]\nalpha = 0.5", "applies only with method"},
+      {"[weighting]\nmethod = 'annealing'\nalpha = 1.5", "at most 1"},
+      {"[weighting]\nmethod = 'annealing'\nevery = 0", "from 1 to"},
+      {"[weighting]\nmethod = 'annealing'\nstatistic = 'median'", "quantile"},
+      {"[weighting]\nmethod = 'annealing'\nstatistic = 5", "quantile"},
+      {"[weighting]\nmethod = 'annealing'\nweighted = 'yes'", "true or false"},
+      {"[[train]]", "needs 'steps'"},
+      {"[[train]]\noptimizer = 'lm'", "not supported"},
+      {"[[train]]\nsteps = 1\nhistory = 5", "applies only with"},
+      {"[[train]]\nsteps = 1\noptimizer = 'lbfgs'\nlearning_rate = 1", "applies only with"},
+      {"[[train]]\nsteps = 1\nlearning_rate = 0", "above 0"},
+      {"[[train]]\nsteps = 1\ndecay = 0.9", "{ rate = 0.9, every = 1000 }"},
+      {"[run]\nseed = -1", "from 0 to"},
+      {"[run]\nprecision = 'f16'", "f32, f64"},
+      {"[run]\nscaling = 'auto'", "not supported"},
+      {"[run]\ntolerance = -1", "above 0"},
+      {"[reference]", "either 'file' or"},
+      {"[reference]\nfiel = 'a.csv'", "did you mean 'file'"},
+      {"[reference]\nv = '0'", "unknown name 'v'"},
+      {"[reference]\nx = '0'", "nothing to compare"},
+      {"[reference]\nu = 'u_x'", "not on a field"},
+      {"[reference]\nu = 0\nwhere = 'x'", "must be a test"},
+      {"[parameters]", "not supported"},
+      {"[unknowns]", "not supported"},
+      {"[shapes]", "not supported"},
+      {"[tables]", "not supported"},
+      {"[[data]]", "not supported"},
+      {"[time]", "not supported"},
+      {"[scales]", "not supported"},
+  };
+  for (const auto& [added, cause] : cases) {
+    const auto line = static_cast<int>(10 + std::count(added.begin(), added.end(), '\n'));
+    expect_refusal(refusal(kHeat + added + "\n"), at_line(line), cause);
+  }
+}
+
+TEST(Refusal, OverridesNameThemselves) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"network.widht=3", "did you mean 'width'"},
+      {"netwrok.width=3", "did you mean 'network'"},
+      {"network.width=wide", "unknown name 'wide'"},
+      {"network.width", "key=value"},
+      {"network.width=", "key=value"},
+      {"network..width=3", "key=value"},
+      {"run.seed=-1", "from 0 to"},
+      {"train.1.steps=5", "highest index to set is 0"},
+      {"train=[{steps=1}", "not valid TOML"},
+      {"conditions.weight=2", "conditions.0.weight"},
+      {"fields.0.name=v", "not a table"},
+      {"equations=u_t = 2x", "write 2*x"},
+  };
+  for (const auto& [assignment, cause] : cases) {
+    expect_refusal(refusal(kHeat, {assignment}), "--set " + assignment + ": ", cause);
+  }
+}
+
+TEST(Refusal, WholeProblems) {
+  const std::string file = "cases/p.toml: ";
+  expect_refusal(refusal(""), file, "needs 'domain'");
+  expect_refusal(refusal(kHeat, {"equations=[]", "conditions=[]"}), file, "needs 'equations'");
+  expect_refusal(refusal(kHeat + std::string(kLargestSource, '#')), file, "16 MiB");
+  expect_refusal(refusal(kHeat, {"equations=[]", "weighting.method=annealing"}), "--set weighting",
+                 "there are none");
+  expect_refusal(refusal(kHeat, {"domain={t=[0,1]}", "equations=u_t", "conditions.0.equations=u"}),
+                 at_line(5), "no space axis");
+  expect_refusal(
+      refusal(heat_with("u_xx", "flux_x") + "[define]\nflux = 'where(x < 0.5, 1, 2)*u_x'"),
+      at_line(2), "across a jump");
+  expect_refusal(refusal(heat_with("u_xx", "a") + "[define]\na = 'b'\nb = 'diff(sign(x)*u, x)'"),
+                 at_line(2), "across a jump");
+  expect_refusal(refusal(kHeat, {"network={width=4096,depth=128,kind='gated'}"}), "",
+                 "2^31 parameters");
+}
+
+TEST(Refusal, Counts) {
+  const auto list = [](const char* item, int count) {
+    std::string items = fmt::format(fmt::runtime(item), 0);
+    for (int i = 1; i < count; ++i) items += "," + fmt::format(fmt::runtime(item), i);
+    return items;
+  };
+  expect_refusal(refusal(kHeat, {"fields=[" + list("'u{}'", 257) + "]"}), "--set", "256");
+  expect_refusal(refusal(kHeat, {"domain={" + list("x{}=[0,1]", 129) + "}"}), "--set", "128");
+  const std::string condition = "{{on='x=0',equations='u={}'}}";
+  expect_refusal(refusal(kHeat, {"conditions=[" + list(condition.c_str(), 4097) + "]"}), "--set",
+                 "4096");
+  EXPECT_EQ(refusal(kHeat, {"conditions=[" + list(condition.c_str(), 4096) + "]"}), "accepted");
+}
+
+TEST(Refusal, TyposAreAcceptedOrRefusedWithTheFile) {
+  const std::string original =
+      kHeat + "[define]\nk = 'where(x < 1, diff(x^2, x, 2), 0)'\n[[train]]\nsteps = 1e4\n";
+  const std::string keys = "[]{}()\"'=,.#\n *^-_<x2e\\";
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string text = original;
+    const std::size_t position = random() % text.size();
+    text.replace(position, trial % 2, trial % 3, keys[random() % keys.size()]);
+    const std::string message = refusal(text);
+    EXPECT_TRUE(message == "accepted" || message.starts_with("cases/p.toml:")) << text << message;
+  }
+}
+
+}  // namespace
+}  // namespace jetpinn::problem
