@@ -73,15 +73,18 @@ int Cell::dimension() const {
   return static_cast<int>(std::count_if(sides.begin(), sides.end(), is_free));
 }
 
-double estimate_acceptance(const Cell& cell) {
+double estimate_acceptance(const Cell& cell, std::size_t cells) {
   constexpr double kEnoughHits = 2048;
   constexpr double kMostTrials = 1 << 19;
+  constexpr double kBudget = 1 << 25;  // coordinates
+  const double most_trials =
+      std::min(kMostTrials, kBudget / static_cast<double>(cells * cell.sides.size()));
   if (!cell.filter) return 1;
   Random random(0, 0, 0);
   Candidates candidates(cell, *cell.filter, Method::Sobol, random, kRound);
   double hits = 0;
   double trials = 0;
-  while (hits < kEnoughHits && trials < kMostTrials) {
+  while (hits < kEnoughHits && trials < most_trials) {
     for (const double verdict : candidates.next()) hits += verdict;
     trials += kRound;
   }

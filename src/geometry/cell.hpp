@@ -29,8 +29,9 @@ struct Cell {
 /// Below this, drawing by rejection would take too long.
 inline constexpr double kLowestAcceptance = 1e-4;
 
-/// The share of evenly spread trial points that pass the filter.
-double estimate_acceptance(const Cell& cell);
+/// The share of evenly spread trial points that pass the filter. The `cells` of one place share a
+/// budget, so that an empty place is refused quickly however many faces it has.
+double estimate_acceptance(const Cell& cell, std::size_t cells);
 
 /// Writes `count` points; the values along axis i start at `out + i * stride`.
 void draw(const Cell& cell, Method method, Random& random, std::size_t count, double* out,

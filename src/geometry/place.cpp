@@ -64,7 +64,8 @@ Id absorb_bounds(Graph& graph, Id filter, std::vector<Interval>& sides) {
 }
 
 /// Its measure is 0 if it is empty.
-Cell make_cell(Graph& graph, const std::vector<Axis>& axes, const Piece& piece) {
+Cell make_cell(Graph& graph, const std::vector<Axis>& axes, const Piece& piece,
+               std::size_t pieces) {
   constexpr double kThinnest = 1e-14;  // of the axis; a thinner strip is rounding error
   Cell cell;
   for (const Axis& axis : axes) cell.sides.push_back({axis.low, axis.high});
@@ -77,7 +78,7 @@ Cell make_cell(Graph& graph, const std::vector<Axis>& axes, const Piece& piece) 
   if (filter == expr::kZero) cell.measure = 0;
   if (cell.measure == 0 || filter == expr::kOne) return cell;
   cell.filter = expr::compile_fixed(graph, {filter});
-  cell.acceptance = estimate_acceptance(cell);
+  cell.acceptance = estimate_acceptance(cell, pieces);
   cell.measure *= cell.acceptance;
   return cell;
 }
@@ -85,8 +86,9 @@ Cell make_cell(Graph& graph, const std::vector<Axis>& axes, const Piece& piece) 
 }  // namespace
 
 Place::Place(expr::Scope& scope, const std::vector<Axis>& axes, const expr::Text& text) {
-  for (const Piece& piece : parse_pieces(scope, axes, text)) {
-    Cell cell = make_cell(scope.graph(), axes, piece);
+  const std::vector<Piece> pieces = parse_pieces(scope, axes, text);
+  for (const Piece& piece : pieces) {
+    Cell cell = make_cell(scope.graph(), axes, piece, pieces.size());
     if (cell.measure == 0) continue;
     if (cell.acceptance < kLowestAcceptance) {
       text.fail(0,

@@ -73,7 +73,7 @@ std::string describe_network(const network::Architecture& architecture, const ir
 }
 
 std::string describe_sampling(const Options& options) {
-  const std::string method = sampling_methods().word(options.sampling.method);
+  std::string method = sampling_methods().word(options.sampling.method);
   const std::optional<std::int64_t> every = options.plan.resample_every;
   if (!every) return method;
   return method +

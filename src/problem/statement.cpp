@@ -86,7 +86,7 @@ Requirement read_requirement(Statement& statement, const Setting& equations, con
 }
 
 std::string read_name(const Setting& setting) {
-  const std::string name = as_text(setting).content;
+  std::string name = as_text(setting).content;
   const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7F; };
   if (name.empty() || std::any_of(name.begin(), name.end(), is_control)) {
     setting.fail("must be one line of text, and not empty");
