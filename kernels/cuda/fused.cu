@@ -102,23 +102,23 @@ __device__ __forceinline__ void backward(const Tile<Real>& tile, int evaluation,
 }
 
 template <bool InShared, class Real>
-__global__ void __launch_bounds__(kThreads, kFusedBlocksPerMultiprocessor)
+__global__ void __launch_bounds__(kThreads, InShared ? kFusedBlocksPerMultiprocessor : 1)
     fused(const FusedPass<Real> arguments) {
   const Pass<Real>& pass = arguments.pass;
   const int block = arguments.first_block + block_index();
   const TermPlan<Real>& term = pass.terms[arguments.block_terms[block]];
   Real* workspace = InShared ? shared_at<Real>(kReductionBytes) + arguments.staged_size
                              : arguments.scratch + std::int64_t{block} * arguments.tile_size;
-  Tile<Real> tile{&term, workspace, batch_of(pass, term),
-                  std::int64_t{block - term.first_block} * term.tile};
 
-  double squares = 0;
-  for (bool first_tile = true; tile.first_point < term.count; first_tile = false) {
+  for (int index = block - term.first_block; std::int64_t{index} * term.tile < term.count;
+       index += term.blocks) {
+    const Tile<Real> tile{&term, workspace, batch_of(pass, term), std::int64_t{index} * term.tile};
+    const bool first_tile = index < term.blocks;
     for (int e = 0; e < term.view.evaluation_count; ++e) {
       forward<InShared>(tile, e, pass.parameters);
     }
     __syncthreads();
-    squares += run_programs(block_team(), pass, tile);
+    record_squares(pass, block, run_programs(block_team(), pass, tile), first_tile);
     if (pass.partials != nullptr) {
       __syncthreads();
       Real* gradient = pass.partials + std::int64_t{block} * pass.parameter_count;
@@ -127,12 +127,7 @@ __global__ void __launch_bounds__(kThreads, kFusedBlocksPerMultiprocessor)
         backward<InShared>(tile, e, pass.parameters, gradient, accumulate);
       }
     }
-    tile.first_point += std::int64_t{term.blocks} * term.tile;
   }
-
-  if (pass.squares == nullptr) return;
-  squares = block_sum(squares);
-  if (thread_index() == 0) pass.squares[block] = squares;
 }
 
 }  // namespace

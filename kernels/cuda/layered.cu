@@ -16,11 +16,8 @@ __global__ void __launch_bounds__(kThreads, 2) layered(const LayeredStage<Real> 
   if constexpr (Which == Stage::Inputs) {
     load_inputs(grid, tile, arguments.evaluation);
   } else if constexpr (Which == Stage::Programs) {
-    const double own = run_programs(grid, pass, tile);
-    if (pass.squares == nullptr) return;
-    const double squares = block_sum(own);
-    double& total = pass.squares[term.first_block + block_index()];
-    if (thread_index() == 0) total = tile.first_point == 0 ? squares : total + squares;
+    record_squares(pass, term.first_block + block_index(), run_programs(grid, pass, tile),
+                   tile.first_point == 0);
   } else {
     const Table<Real> table = tile.table(arguments.evaluation);
     const math::Step& step = term.view.evaluations[arguments.evaluation].steps[arguments.step];

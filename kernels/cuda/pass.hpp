@@ -48,7 +48,9 @@ struct Pass {
 /// does.
 JETPINN_INLINE constexpr int staged_stride(int fan_in) { return fan_in | 1; }
 
-inline constexpr int kFusedBlocksPerMultiprocessor = 2;  // at most, given the kernel's registers
+/// As many as registers allow when tiles are in shared memory. Addresses in scratch take more
+/// registers, which leaves room for one.
+inline constexpr int kFusedBlocksPerMultiprocessor = 2;
 
 /// Each block takes every `blocks`-th tile of one term, and owns one row of the partials.
 /// Shared memory is kReductionBytes and then, without `scratch`, the staged weights and the tile.

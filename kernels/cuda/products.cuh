@@ -60,7 +60,7 @@ __device__ __forceinline__ void multiply_in_groups(Matrix<Real> matrix, PackedRo
       const int row = group + i * groups;
       sums[i] = accumulate && row < out.count ? out.at(row, pack) : Pack<Real>{};
     }
-#pragma unroll 4
+#pragma unroll(sizeof(Real) == 4 ? 4 : 2)  // any further, and double would spill registers
     for (int k = 0; k < in.count; ++k) {
       const Pack<Real> x = in.at(k, pack);
 #pragma unroll

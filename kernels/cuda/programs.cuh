@@ -72,4 +72,13 @@ __device__ __forceinline__ double run_programs(Team team, const Pass<Real>& pass
   return squares;
 }
 
+/// Adds the threads' squares to the block's total, if the pass wants it.
+template <class Real>
+__device__ __forceinline__ void record_squares(const Pass<Real>& pass, int block, double own,
+                                               bool first_tile) {
+  if (pass.squares == nullptr) return;
+  const double sum = block_sum(own);
+  if (thread_index() == 0) pass.squares[block] = first_tile ? sum : pass.squares[block] + sum;
+}
+
 }  // namespace jetpinn::cuda

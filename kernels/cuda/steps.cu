@@ -105,7 +105,7 @@ __device__ __forceinline__ double quantile(const Magnitudes<Real>& magnitudes,
 }
 
 template <class Real>
-__global__ void __launch_bounds__(kThreads) anneal(const Anneal<Real> arguments) {
+__global__ void __launch_bounds__(kThreads, 1) anneal(const Anneal<Real> arguments) {
   const auto magnitudes_of = [&](std::int64_t term) {
     return Magnitudes<Real>{arguments.gradients + term * arguments.length, arguments.matrices,
                             arguments.matrix_count};

@@ -144,7 +144,7 @@ Tiling fused_tiling(const Workload& workload) {
   const bool in_shared = all_fit(1, 1);
   const bool paired =
       work >= kSmallestPairedWork * kFusedBlocksPerMultiprocessor * multiprocessors &&
-      (!in_shared || all_fit(kSmallestPairedTile, kFusedBlocksPerMultiprocessor));
+      all_fit(kSmallestPairedTile, kFusedBlocksPerMultiprocessor);
   const int resident = paired ? kFusedBlocksPerMultiprocessor : 1;
   // Each term gets one block, and its share of the rest.
   const int spare = std::max(0, multiprocessors * resident - static_cast<int>(tilers.size()));
