@@ -80,7 +80,7 @@ template <class Real>
 __device__ __forceinline__ double quantile(const Magnitudes<Real>& magnitudes,
                                            const math::AnnealingRule& rule) {
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
-  constexpr int kBytes = sizeof(Real);
+  constexpr int kBytes = Anneal<Real>::kRounds;
   int* counts = shared_at<int>(kReductionBytes);  // [byte][value]
   for (int i = thread_index(); i < kBytes * kRadix; i += kThreads) counts[i] = 0;
 

@@ -41,7 +41,8 @@ inline constexpr int kRadix = 256;  // a quantile is selected one byte at a time
 /// Block b updates the multiplier of term b + 1.
 template <class Real>
 struct Anneal {
-  static constexpr int kSharedBytes = kReductionBytes + sizeof(Real) * kRadix * sizeof(int);
+  static constexpr int kRounds = sizeof(Real);
+  static constexpr int kSharedBytes = kReductionBytes + sizeof(int[kRounds][kRadix]);
 
   const math::AnnealingRule* rule;
   const Real* gradients;  // [term][parameter]
