@@ -49,28 +49,10 @@ solver::TrainingHooks hooks_for(const Machine& machine, const Options& options, 
   return hooks;
 }
 
-Ending public_ending(solver::Ending ending) {
-  switch (ending) {
-    case solver::Ending::Converged:
-      return Ending::Converged;
-    case solver::Ending::StepsDone:
-      return Ending::StepsDone;
-    case solver::Ending::Stalled:
-      return Ending::Stalled;
-    case solver::Ending::OutOfTime:
-      return Ending::OutOfTime;
-    case solver::Ending::Interrupted:
-      return Ending::Interrupted;
-    case solver::Ending::NonFinite:
-      break;
-  }
-  return Ending::NonFinite;
-}
-
 Summary summarize(const problem::Problem& problem, const solver::TrainingResult& result,
                   const Machine& machine) {
   const ir::Model& model = problem.model();
-  Summary summary{.ending = public_ending(result.ending),
+  Summary summary{.ending = result.ending,
                   .explanation = result.explanation,
                   .tolerance = result.tolerance,
                   .steps = result.steps,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "jetpinn/summary.hpp"
 
 namespace jetpinn::problem {
 class Problem;
@@ -38,15 +39,6 @@ struct GradientHistogram {
   std::string layer;
   int zeros = 0;
   std::array<int, kBins> counts{};
-};
-
-enum class Ending {
-  Converged,    // the tolerance was met on fresh points
-  StepsDone,    // every stage ran its steps
-  Stalled,      // the last stage found no further descent
-  OutOfTime,    // max_seconds
-  Interrupted,  // by the caller
-  NonFinite,    // backing off did not help; the parameters are the last finite ones
 };
 
 struct TrainingResult {
