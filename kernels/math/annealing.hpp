@@ -6,6 +6,9 @@
 //   max |∇L₀| / statistic(|∇Lᵢ|)
 //
 // where Lᵢ includes the term's fixed weight. Only the nonzero entries of weight matrices count.
+//
+// The target needs a limit. Near a minimum ∇L₀ = -λ∇Lᵢ, so the ratio is λ times a factor well
+// above 1: unchecked, λ grows until the network meets the conditions and ignores the equations.
 
 #include <cstdint>
 
@@ -14,7 +17,6 @@
 namespace jetpinn::math {
 
 inline constexpr double kSmallestMultiplier = 1e-8;
-inline constexpr double kLargestMultiplier = 1e8;
 
 enum class Statistic : int {
   Mean,      // the average of the matrices' own means, over the matrices with a nonzero entry
@@ -27,6 +29,7 @@ struct AnnealingRule {
   double quantile = 0;
   bool weighted = false;  // measure ∇(λLᵢ), so that λ settles at the ratio's square root
   double alpha = 0;
+  double limit = 1e3;  // on the target
 };
 
 JETPINN_INLINE bool anneals_at(const AnnealingRule& rule, std::int64_t step) {
@@ -44,7 +47,7 @@ JETPINN_INLINE double anneal(const AnnealingRule& rule, double multiplier, doubl
   const bool measured = largest > 0 && largest < HUGE_VAL && statistic > 0 && statistic < HUGE_VAL;
   if (!measured) return multiplier;
   const double target = largest / statistic / (rule.weighted ? multiplier : 1);
-  const double bounded = std::fmin(std::fmax(target, kSmallestMultiplier), kLargestMultiplier);
+  const double bounded = std::fmin(std::fmax(target, kSmallestMultiplier), rule.limit);
   return (1 - rule.alpha) * multiplier + rule.alpha * bounded;
 }
 

@@ -19,6 +19,8 @@ struct Operation {
   int fan_in = 0;
   int weights = 0;  // where W, row-major [width][fan_in], starts in the parameter vector
   int bias = 0;
+  double weight_deviation = 0;  // of the normal distributions that they start from
+  double bias_deviation = 0;
 };
 
 /// The last operation gives the outputs.

@@ -16,6 +16,7 @@ struct TrainingStage {
   Optimizer optimizer = Optimizer::Adam;
   std::int64_t steps = 0;
   math::LearningRate learning_rate;  // Adam
+  bool average = true;               // Adam: end on the mean of the last steps, if that is better
   int history = 50;                  // L-BFGS
 };
 

@@ -1,7 +1,9 @@
 #include "network/architecture.hpp"
 
 #include <climits>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "jetpinn/error.hpp"
@@ -11,13 +13,22 @@ namespace {
 
 constexpr int kInputs = 0;
 
+/// The standard deviations of a layer's first weights and biases.
+struct Spread {
+  double weights = 0;
+  double bias = 0;
+};
+
+double glorot(int fan_in, int width) { return std::sqrt(2.0 / (fan_in + width)); }
+
 /// Each method appends an operation and returns the value that it produces.
 class Builder {
  public:
   Builder(ir::Network& network, int& parameter_count)
       : network_(network), parameter_count_(parameter_count) {}
 
-  int dense(std::string name, int operand, int width, math::Activation activation) {
+  int dense(std::string name, int operand, int width, math::Activation activation,
+            std::optional<Spread> spread = {}) {
     ir::Operation layer;
     layer.name = std::move(name);
     layer.width = width;
@@ -26,6 +37,8 @@ class Builder {
     layer.fan_in = width_of(operand);
     layer.weights = claim(std::int64_t{width} * layer.fan_in);
     layer.bias = claim(width);
+    layer.weight_deviation = spread ? spread->weights : glorot(layer.fan_in, width);
+    layer.bias_deviation = spread ? spread->bias : 0;
     return append(std::move(layer));
   }
 
@@ -67,12 +80,17 @@ int mlp(Builder& builder, const Architecture& a) {
   return hidden;
 }
 
-int gated(Builder& builder, const Architecture& a) {
-  const int u = builder.dense("encoder_u", kInputs, a.width, a.activation);
-  const int v = builder.dense("encoder_v", kInputs, a.width, a.activation);
-  int hidden = builder.dense("hidden0", kInputs, a.width, a.activation);
+int gated(Builder& builder, const Architecture& a, int inputs) {
+  // Under Glorot's rule the layers that read the inputs would start nearly linear, and all through
+  // the origin. These bend across the domain, while the gates start gentle.
+  const Spread bent{1 / std::sqrt(inputs), 0.5};
+  const Spread gentle{glorot(a.width, a.width) / 2, 0};
+  const int u = builder.dense("encoder_u", kInputs, a.width, a.activation, bent);
+  const int v = builder.dense("encoder_v", kInputs, a.width, a.activation, bent);
+  int hidden = builder.dense("hidden0", kInputs, a.width, a.activation, bent);
   for (int layer = 0; layer < a.depth; ++layer) {
-    const int gate = builder.dense("gate" + std::to_string(layer), hidden, a.width, a.activation);
+    const int gate =
+        builder.dense("gate" + std::to_string(layer), hidden, a.width, a.activation, gentle);
     hidden = builder.blend(gate, u, v);
   }
   return hidden;
@@ -84,8 +102,8 @@ int add_network(ir::Model& model, const Architecture& architecture, int inputs, 
   ir::Network& network = model.networks.emplace_back();
   network.inputs = inputs;
   Builder builder(network, model.parameter_count);
-  const int hidden =
-      architecture.kind == Kind::Gated ? gated(builder, architecture) : mlp(builder, architecture);
+  const int hidden = architecture.kind == Kind::Gated ? gated(builder, architecture, inputs)
+                                                      : mlp(builder, architecture);
   builder.dense("output", hidden, outputs, math::Activation::None);
   return static_cast<int>(model.networks.size()) - 1;
 }

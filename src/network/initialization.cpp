@@ -1,7 +1,6 @@
 #include "network/initialization.hpp"
 
 #include <boost/random/normal_distribution.hpp>
-#include <cmath>
 #include <random>
 
 namespace jetpinn::network {
@@ -12,9 +11,11 @@ std::vector<double> initial_parameters(const ir::Model& model, std::uint64_t see
   boost::random::normal_distribution<double> normal;
   std::vector<double> parameters(model.parameter_count);
   for (const ir::Operation& layer : ir::dense_layers(model)) {
-    const double deviation = std::sqrt(2.0 / (layer.fan_in + layer.width));
     for (int i = 0; i < layer.width * layer.fan_in; ++i) {
-      parameters[layer.weights + i] = deviation * normal(engine);
+      parameters[layer.weights + i] = layer.weight_deviation * normal(engine);
+    }
+    for (int i = 0; layer.bias_deviation > 0 && i < layer.width; ++i) {
+      parameters[layer.bias + i] = layer.bias_deviation * normal(engine);
     }
   }
   return parameters;

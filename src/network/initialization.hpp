@@ -7,7 +7,7 @@
 
 namespace jetpinn::network {
 
-/// Glorot normal weights and zero biases.
+/// Drawn from each layer's normal distributions.
 std::vector<double> initial_parameters(const ir::Model& model, std::uint64_t seed);
 
 }  // namespace jetpinn::network

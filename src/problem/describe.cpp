@@ -83,21 +83,21 @@ std::string describe_sampling(const Options& options) {
 std::string describe_weighting(const math::AnnealingRule& rule) {
   if (rule.every == 0) return "fixed";
   const bool is_mean = rule.statistic == math::Statistic::Mean;
-  return fmt::format("annealed every {} by the {} of the {} gradient, alpha {}",
+  return fmt::format("annealed every {} by the {} of the {} gradient, alpha {}, limit {}",
                      counted(rule.every, "step"),
                      is_mean ? "mean" : fmt::format("{} quantile", rule.quantile),
-                     rule.weighted ? "weighted" : "unweighted", rule.alpha);
+                     rule.weighted ? "weighted" : "unweighted", rule.alpha, rule.limit);
 }
 
 std::string describe_stage(const ir::TrainingStage& stage) {
-  const std::string start =
-      optimizers().word(stage.optimizer) + ", " + counted(stage.steps, "step");
+  std::string text = optimizers().word(stage.optimizer) + ", " + counted(stage.steps, "step");
   if (stage.optimizer == ir::Optimizer::Lbfgs)
-    return fmt::format("{}, history {}", start, stage.history);
+    return fmt::format("{}, history {}", text, stage.history);
   const math::LearningRate& rate = stage.learning_rate;
-  std::string text = fmt::format("{}, learning rate {}", start, rate.initial);
+  text += fmt::format(", learning rate {}", rate.initial);
   if (rate.decay != 1)
     text += fmt::format(", times {} every {} steps", rate.decay, rate.decay_every);
+  if (!stage.average) text += ", not averaged";
   return text;
 }
 
@@ -115,17 +115,6 @@ std::string describe_reference(const Reference& reference) {
   }
   if (reference.where) text += line("", "where " + expr::abridged(*reference.where));
   return text;
-}
-
-std::string describe_memory(const Statement& statement, const ir::Model& model) {
-  const bool is_single = statement.options.plan.precision == ir::Precision::F32;
-  const double megabytes = (is_single ? 4 : 8) / 1e6;
-  double numbers = 0;
-  for (std::size_t i = 0; i < model.terms.size(); ++i) {
-    numbers += static_cast<double>(statement.requirements[i].points.count) * model.terms[i].columns;
-  }
-  return fmt::format("{:.3f} MB for one batch of points, {:.3f} MB for each copy of the parameters",
-                     numbers * megabytes, model.parameter_count * megabytes);
 }
 
 }  // namespace
@@ -148,7 +137,7 @@ std::string describe(const Statement& statement, const ir::Model& model,
     text += line("train", describe_stage(stage));
   text += line("run", describe_run(options.plan));
   if (statement.reference) text += describe_reference(*statement.reference);
-  return text + line("memory", describe_memory(statement, model));
+  return text;
 }
 
 }  // namespace jetpinn::problem

@@ -81,10 +81,11 @@ void read_statistic(const Setting& setting, expr::Scope& scope, math::AnnealingR
 }
 
 math::AnnealingRule read_weighting(const Setting& table, expr::Scope& scope, bool has_equations) {
-  expect_keys(table, {"method", "every", "statistic", "weighted", "alpha"});
+  expect_keys(table, {"method", "every", "statistic", "weighted", "alpha", "limit"});
   const Setting* method = table.find("method");
   if (method == nullptr || as_choice(*method, {"fixed", "annealing"}) == 0) {
-    refuse_keys(table, {"every", "statistic", "weighted", "alpha"}, R"(method = "annealing")");
+    refuse_keys(table, {"every", "statistic", "weighted", "alpha", "limit"},
+                R"(method = "annealing")");
     return {};
   }
   if (!has_equations) {
@@ -97,6 +98,10 @@ math::AnnealingRule read_weighting(const Setting& table, expr::Scope& scope, boo
   if (const Setting* statistic = table.find("statistic")) read_statistic(*statistic, scope, rule);
   if (const Setting* weighted = table.find("weighted")) rule.weighted = as_boolean(*weighted);
   if (const Setting* alpha = table.find("alpha")) rule.alpha = as_share(*alpha, scope);
+  if (const Setting* limit = table.find("limit")) {
+    rule.limit = as_positive(*limit, scope);
+    if (rule.limit < 1) limit->fail("must be at least 1, where every multiplier starts");
+  }
   return rule;
 }
 
@@ -111,20 +116,21 @@ void read_decay(const Setting& table, expr::Scope& scope, math::LearningRate& ra
 }
 
 ir::TrainingStage read_stage(const Setting& table, expr::Scope& scope) {
-  expect_keys(table, {"optimizer", "steps", "learning_rate", "decay", "history"});
+  expect_keys(table, {"optimizer", "steps", "learning_rate", "decay", "average", "history"});
   ir::TrainingStage stage;
   if (const Setting* optimizer = table.find("optimizer"))
     stage.optimizer = optimizers().read(*optimizer);
   if (stage.optimizer == ir::Optimizer::Adam) {
     refuse_keys(table, {"history"}, R"(optimizer = "lbfgs")");
   } else {
-    refuse_keys(table, {"learning_rate", "decay"}, R"(optimizer = "adam")");
+    refuse_keys(table, {"learning_rate", "decay", "average"}, R"(optimizer = "adam")");
   }
   stage.steps = as_integer(required(table, "steps"), scope, 1, kMaxSteps);
   if (const Setting* rate = table.find("learning_rate")) {
     stage.learning_rate.initial = as_positive(*rate, scope);
   }
   if (const Setting* decay = table.find("decay")) read_decay(*decay, scope, stage.learning_rate);
+  if (const Setting* average = table.find("average")) stage.average = as_boolean(*average);
   if (const Setting* history = table.find("history")) {
     stage.history = static_cast<int>(as_integer(*history, scope, 1, kMaxHistory));
   }

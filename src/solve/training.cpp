@@ -20,6 +20,7 @@ namespace {
 // Everything but `max_seconds` goes by step counts, so that a run repeats.
 constexpr std::int64_t kStepsPerRow = 100;
 constexpr std::int64_t kHistogramSets = 10;
+constexpr std::int64_t kAveragedPart = 20;  // the last twentieth of an Adam stage
 constexpr int kMostBackOffs = 16;
 constexpr double kMultiplyAddsPerCall =
     1e10;  // a fraction of a second, so that interrupts are felt
@@ -100,7 +101,12 @@ class Training {
       const std::vector<double> losses = backend_->losses(kParameters);
       if (std::isfinite(std::accumulate(losses.begin(), losses.end(), 0.0))) {
         adam.keep();
-        if (row_due) record(losses);
+        if (!row_due) continue;
+        const bool late = stage.steps - adam.steps_taken() < stage.steps / kAveragedPart;
+        if (stage.average && late) adam.add_to_mean();
+        const bool averaged =
+            last && adam.states_in_mean() > 1 && adopt_if_better(adam.parameter_mean());
+        record(averaged ? backend_->losses(kParameters) : losses);
         continue;
       }
       careful_until = std::max(careful_until, adam.steps_taken());
@@ -112,6 +118,14 @@ class Training {
       hooks_.log(fmt::format("the loss is not finite: back to step {}, at half the learning rate",
                              result_.steps));
     }
+  }
+
+  bool adopt_if_better(backend::VectorId candidate) {
+    const std::vector<double> parameters = backend_->read(candidate);
+    const double present = weighted_sum(judge_.fresh_losses(backend_->read(kParameters)));
+    const bool better = weighted_sum(judge_.losses_on_same_points(parameters)) < present;
+    if (better) backend_->write(kParameters, parameters);
+    return better;
   }
 
   void run_lbfgs(const ir::TrainingStage& stage, std::int64_t steps_per_batch) {
@@ -148,6 +162,10 @@ class Training {
     return products;
   }
 
+  double weighted_sum(const std::vector<double>& losses) {
+    return std::inner_product(losses.begin(), losses.end(), weights().begin(), 0.0);
+  }
+
   double seconds() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   }
@@ -162,9 +180,8 @@ class Training {
   }
 
   void add_row(const std::vector<double>& losses) {
-    HistoryRow row{result_.steps, seconds(), optimizer_, 0, losses, weights()};
-    row.loss = std::inner_product(losses.begin(), losses.end(), row.weights.begin(), 0.0);
-    result_.history.push_back(std::move(row));
+    result_.history.push_back(
+        {result_.steps, seconds(), optimizer_, weighted_sum(losses), losses, weights()});
   }
 
   void add_histograms() {
@@ -210,7 +227,7 @@ class Training {
   }
 
   std::string explain() const {
-    const std::string assessment = judge_.assess(result_.fresh_losses);
+    std::string assessment = judge_.assess(result_.fresh_losses);
     switch (result_.ending) {
       case Ending::Converged:
         return assessment;

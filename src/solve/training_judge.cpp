@@ -49,6 +49,10 @@ std::vector<double> Judge::fresh_losses(std::span<const double> parameters) {
                   term, {problem_.plan().seed, problem::Stream::Validation, draws_, 1, count}));
   }
   ++draws_;
+  return losses_on_same_points(parameters);
+}
+
+std::vector<double> Judge::losses_on_same_points(std::span<const double> parameters) {
   backend_->write(0, parameters);
   return backend_->losses(0);
 }

@@ -22,6 +22,9 @@ class Judge {
   /// Each term's loss, on new points at every call.
   std::vector<double> fresh_losses(std::span<const double> parameters);
 
+  /// On the same points as the last call of `fresh_losses`, for a fair comparison.
+  std::vector<double> losses_on_same_points(std::span<const double> parameters);
+
   std::optional<double> tolerance() const { return tolerance_; }
   bool accepts(const std::vector<double>& losses) const;
 

@@ -10,8 +10,8 @@ inline constexpr double kDefaultTolerance = 1e-3;
 
 /// Adam finds the solution's shape, and L-BFGS its digits.
 inline std::vector<ir::TrainingStage> default_stages() {
-  return {{ir::Optimizer::Adam, 2000, {3e-3, 0.5, 1000}, 0},
-          {ir::Optimizer::Lbfgs, 30000, {}, 200}};
+  return {{.optimizer = ir::Optimizer::Adam, .steps = 2000, .learning_rate = {3e-3, 0.5, 1000}},
+          {.optimizer = ir::Optimizer::Lbfgs, .steps = 30000, .learning_rate = {}, .history = 200}};
 }
 
 /// Fixed points overfit. L-BFGS keeps a sample for longer, because it must learn its curvature.

@@ -5,7 +5,8 @@
 namespace jetpinn::train {
 namespace {
 
-// The parameters and the two moments, followed by the copies that are kept of them.
+// The parameters and the two moments, followed by the copies that are kept of them, and then by the
+// parameters' mean.
 constexpr int kStateVectors = 3;
 
 }  // namespace
@@ -19,7 +20,8 @@ Adam::Adam(backend::Backend& backend, backend::VectorId parameters, const math::
             .steps_per_batch = steps_per_batch,
             .learning_rate = rate,
             .annealing = annealing} {
-  backend_.reserve_vectors(parameters + 2 * kStateVectors);
+  backend_.reserve_vectors(parameter_mean() + 1);
+  backend_.combine(parameter_mean(), {}, {});
   backend_.combine(next_.mean, {}, {});
   backend_.combine(next_.mean_square, {}, {});
   keep();
@@ -43,6 +45,14 @@ void Adam::back_off() {
   backend_.set_multipliers(kept_multipliers_);
   next_.learning_rate.initial /= 2;
 }
+
+void Adam::add_to_mean() {
+  const double share = 1.0 / ++states_in_mean_;
+  backend_.combine(parameter_mean(), std::array{parameter_mean(), next_.parameters},
+                   std::array{1 - share, share});
+}
+
+backend::VectorId Adam::parameter_mean() const { return next_.parameters + 2 * kStateVectors; }
 
 void Adam::copy_state(backend::VectorId to, backend::VectorId from) {
   for (int i = 0; i < kStateVectors; ++i) {

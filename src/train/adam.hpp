@@ -24,11 +24,17 @@ class Adam {
   /// Returns to the state last kept, and halves the learning rate.
   void back_off();
 
+  /// Adds the present parameters to a running mean, in which the noise of the batches cancels.
+  void add_to_mean();
+  int states_in_mean() const { return states_in_mean_; }
+  backend::VectorId parameter_mean() const;
+
  private:
   void copy_state(backend::VectorId to, backend::VectorId from);
 
   backend::Backend& backend_;
   backend::AdamSteps next_;
+  int states_in_mean_ = 0;
   std::int64_t kept_steps_ = 0;
   std::vector<double> kept_multipliers_;
 };

@@ -190,8 +190,7 @@ class ReferenceBackend final : public Backend {
                                    ? mean_of_means(matrices)
                                    : quantile(matrices, rule.quantile);
       if (std::isinf(largest) || std::isinf(statistic)) continue;
-      const double target =
-          std::clamp(largest / statistic, math::kSmallestMultiplier, math::kLargestMultiplier);
+      const double target = std::clamp(largest / statistic, math::kSmallestMultiplier, rule.limit);
       multipliers_[t] = std::lerp(multipliers_[t], target, rule.alpha);
     }
   }
