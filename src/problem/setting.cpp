@@ -7,10 +7,10 @@
 #include <charconv>
 #include <utility>
 
+#include "problem/toml_text.hpp"
+
 namespace jetpinn::problem {
 namespace {
-
-constexpr int kMaxDepth = 16;  // far beyond what any key needs
 
 using Kind = Setting::Kind;
 
@@ -22,7 +22,7 @@ Setting convert(const toml::node& node, const std::string& name, bool has_lines,
     setting.origin.line = static_cast<int>(node.source().begin.line);
     setting.origin.last_line = static_cast<int>(node.source().end.line);
   }
-  if (depth > kMaxDepth) setting.origin.fail("tables and lists are nested too deeply here");
+  if (depth > kMaxNesting) setting.origin.fail("tables and lists are nested too deeply here");
   if (const toml::table* table = node.as_table()) {
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
     for (const auto& [key, value] : *table) entries.emplace_back(&key, &value);
@@ -55,28 +55,33 @@ Setting convert(const toml::node& node, const std::string& name, bool has_lines,
   return setting;
 }
 
+[[noreturn]] void refuse_text(std::string_view text, const std::string& name,
+                              const TextFault& fault) {
+  const auto last_line = static_cast<int>(1 + std::count(text.begin(), text.end(), '\n'));
+  expr::Text{std::string(text), {name, 1, last_line}}.fail(fault.position, fault.cause);
+}
+
 /// Lines and columns count from 1, and columns count characters.
 [[noreturn]] void refuse_syntax(const toml::parse_error& error, std::string_view text,
                                 const std::string& name) {
-  constexpr std::string_view kByteOrderMark = "\uFEFF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   const auto line = static_cast<int>(error.source().begin.line);
-  for (int i = 1; i < line; ++i) text.remove_prefix(text.find('\n') + 1);
-  text = text.substr(0, text.find('\n'));
-  std::size_t position = 0;
-  for (unsigned column = 1; column < error.source().begin.column && position < text.size();
-       ++column) {
-    ++position;
-    while (position < text.size() && expr::continues_character(text[position])) ++position;
-  }
-  const expr::Origin origin{name, line, line};
   if (error.description().find("utf-8") != std::string_view::npos) {
-    origin.fail("this is not UTF-8 text; save the file with that encoding");
+    expr::Origin{name, line, line}.fail("this is not UTF-8 text; save the file with that encoding");
   }
-  expr::Text{std::string(text), origin}.fail(
-      position, fmt::format("this is not valid TOML, where expressions and words go in straight "
-                            "quotes ({})",
-                            error.description()));
+  std::size_t position = 0;
+  for (int i = 1; i < line; ++i) position = text.find('\n', position) + 1;
+  const std::size_t end = std::min(text.size(), text.find('\n', position));
+  if (const auto fault = find_invisible_character(text.substr(0, end + 1))) {
+    refuse_text(text, name, *fault);
+  }
+  for (unsigned column = 1; column < error.source().begin.column && position < end; ++column) {
+    ++position;
+    while (position < end && expr::continues_character(text[position])) ++position;
+  }
+  refuse_text(text, name,
+              {position, fmt::format("this is not valid TOML, where expressions and words go in "
+                                     "straight quotes ({})",
+                                     error.description())});
 }
 
 Setting parse_file(const Source& source) {
@@ -84,24 +89,32 @@ Setting parse_file(const Source& source) {
   if (source.text.size() > kLargestSource) {
     expr::Origin{name}.fail(fmt::format("a problem file has at most {} MiB", kLargestSource >> 20));
   }
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  std::string_view text = source.text;
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (const auto fault = find_overlong_key(text)) refuse_text(text, name, *fault);
   try {
     return convert(toml::parse(source.text), name, true, 0);
   } catch (const toml::parse_error& error) {
-    refuse_syntax(error, source.text, name);
+    refuse_syntax(error, text, name);
   }
 }
 
 /// A TOML value; what is not one, and does not begin like one, is text.
 Setting parse_value(const std::string& text, const expr::Origin& origin) {
+  std::optional<TextFault> fault = find_overlong_key(text);
   try {
-    Setting document = convert(toml::parse("value = " + text), origin.name, false, 0);
-    if (document.children.size() > 1) origin.fail("one option sets one value");
-    return std::move(document.children.front());
-  } catch (const toml::parse_error& error) {
-    if (text.find_first_of("[{\"'") == 0) {
-      origin.fail(fmt::format("the value is not valid TOML ({})", error.description()));
+    if (!fault) {
+      Setting document = convert(toml::parse("value = " + text), origin.name, false, 0);
+      if (document.children.size() > 1) origin.fail("one option sets one value");
+      return std::move(document.children.front());
     }
+  } catch (const toml::parse_error& error) {
+    fault = find_invisible_character(text).value_or(
+        TextFault{0, fmt::format("the value is not valid TOML ({})", error.description())});
   }
+  if (text.find_first_of("[{\"'") == 0)
+    expr::Text{text, origin}.fail(fault->position, fault->cause);
   Setting word;
   word.kind = Kind::Text;
   word.origin = origin;
@@ -163,11 +176,14 @@ void apply_override(Setting& root, std::string_view assignment) {
   const std::string_view value = trimmed(assignment.substr(equals + 1));
   constexpr std::string_view kUsage = "write key=value, as in --set network.width=50";
   if (equals == std::string_view::npos || value.empty()) origin.fail(kUsage);
+  for (const auto& fault : {find_overlong_key(path), find_invisible_character(path)}) {
+    if (fault) expr::Text{std::string(path), origin}.fail(fault->position, fault->cause);
+  }
 
   Setting* target = &root;
   for (std::size_t start = 0, depth = 0; start <= path.size(); ++depth) {
     const std::string_view part = path.substr(start, path.find('.', start) - start);
-    if (part.empty() || depth > kMaxDepth) origin.fail(kUsage);
+    if (part.empty() || depth > kMaxNesting) origin.fail(kUsage);
     const std::optional<std::size_t> index = as_index(part);
     target =
         index && depth > 0 ? &item_at(*target, *index, origin) : &entry_at(*target, part, origin);

@@ -239,6 +239,65 @@ TEST(Refusal, OverridesNameThemselves) {
   }
 }
 
+std::string repeated(const std::string& text, int count) {
+  std::string whole;
+  for (int i = 0; i < count; ++i) whole += text;
+  return whole;
+}
+
+TEST(Refusal, KeysOfManyParts) {
+  const std::vector<std::pair<std::string, std::string>> frames = {
+      {"", " = 1"},
+      {"[", "]"},
+      {"[[", "]]"},
+      {"k = {", " = 1}"},
+      {R"(k = ["\"#", '\', """a"""", '''b'''', {)", " = 1}]"},
+  };
+  for (const char* part : {"a.", "'=' . ", R"("#,".)"}) {
+    const std::string key = repeated(part, 200'000) + "a";
+    for (const auto& [before, after] : frames) {
+      expect_refusal(refusal(fmt::format("{}{}{}{}", kHeat, before, key, after)), at_line(10),
+                     "16 dotted parts");
+    }
+    expect_refusal(refusal(kHeat, {"run={" + key + "=1}"}), "--set", "16 dotted parts");
+    expect_refusal(refusal(kHeat, {"run=1\n" + key + "=1"}), "--set", "must be a table");
+  }
+  expect_refusal(refusal(kHeat, {repeated("a.", 200'000) + "a=1"}), "--set", "16 dotted parts");
+  const std::string nested = repeated("{" + repeated("a.", 15) + "a=", 250);
+  expect_refusal(refusal(kHeat, {"run=" + nested + "1" + repeated("}", 250)}), "--set",
+                 "too deeply");
+
+  const std::string dots = "u_xx" + repeated(" - 0.5", 40);
+  EXPECT_EQ(refusal(heat_with("u_xx", dots) + "# " + dots, {"equations=u_t = " + dots}),
+            "accepted");
+}
+
+TEST(Refusal, InvisibleCharactersAreNamed) {
+  for (const char* start : {"", "# heat\n", "[define]\n"}) {
+    std::string text = start + kHeat;
+    std::replace(text.begin(), text.end(), '\n', '\r');
+    expect_refusal(refusal(text), at_line(1), "bare carriage return");
+  }
+  expect_refusal(refusal(heat_with("[domain]\n", "[domain]\r")), at_line(7),
+                 "bare carriage return");
+  const std::vector<std::pair<std::string, std::string>> characters = {
+      {"\u00A0", "no-break space"}, {"\u2003", "typographic space"},
+      {"\u200B", "invisible"},      {"\uFEFF", "byte order mark"},
+      {"\f", "invisible"},
+  };
+  for (const auto& [character, cause] : characters) {
+    for (std::string line :
+         {"@x = [0, 1]", "x@= [0, 1]", "x =@[0, 1]", "x = [0,@1]", "x = [0, 1]@"}) {
+      line.replace(line.find('@'), 1, character);
+      expect_refusal(refusal(heat_with("x = [0, 1]", line)), at_line(8), cause);
+    }
+    expect_refusal(refusal(kHeat, {"run.seed" + character + "=1"}), "--set", cause);
+    expect_refusal(refusal(kHeat, {"domain.x=[0," + character + "1]"}), "--set", cause);
+  }
+  expect_refusal(refusal("# a\u00A0b\r\n" + heat_with("[0, 1]", "[0, pi]")), at_line(9),
+                 "straight quotes");
+}
+
 TEST(Refusal, WholeProblems) {
   const std::string file = "cases/p.toml: ";
   expect_refusal(refusal(""), file, "needs 'domain'");
