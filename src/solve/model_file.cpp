@@ -10,11 +10,11 @@
 #include "io/files.hpp"
 #include "io/safetensors.hpp"
 #include "jetpinn/error.hpp"
+#include "problem/portable_source.hpp"
 
 namespace jetpinn::solver {
 namespace {
 
-// The problem is stored as its text, so a change to a default of the network needs a new version.
 constexpr const char* kVersion = "1";
 constexpr const char* kFormat = "jetpinn";
 constexpr std::size_t kLargestFile = std::size_t{17} << 30;  // 2^31 parameters and their header
@@ -68,12 +68,12 @@ problem::Source source_in(Metadata metadata) {
 }  // namespace
 
 std::string encode_model(const TrainedModel& model) {
-  const problem::Source& source = model.problem.source();
+  const problem::Source source = problem::portable_source(model.problem);
   io::TensorFile contents;
   contents.metadata = {{"format", kFormat},
                        {"format_version", kVersion},
                        {"problem", source.text},
-                       {"problem_file", source.file.filename().string()}};
+                       {"problem_file", source.file.string()}};
   for (std::size_t k = 0; k < source.overrides.size(); ++k) {
     contents.metadata[override_key(k)] = source.overrides[k];
   }

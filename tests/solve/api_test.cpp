@@ -55,14 +55,27 @@ TEST_F(Api, SavedSolutionGivesTheSameBits) {
   EXPECT_EQ(scratch.read("copy/model.safetensors"), scratch.read("out/model.safetensors"));
 }
 
-// The expected values are from a NumPy forward pass over the file's tensors.
+// The file's problem leaves the network and the scaling to the defaults of its day. The expected
+// values are from a separate forward pass, in Python, over its tensors.
 TEST_F(Api, ReadsFormatVersionOne) {
   const Solution solution = Solution::load(JETPINN_SOURCE_DIR "/tests/solve/format-1.safetensors");
   const Numbers values = solution.eval({"u", "u_x"}, Numbers{0.25, 0.5, 1, 2});
-  const Numbers expected = {0.2876498267367781, 0.1543848140704849, 0.1263810524024556,
-                            0.051188254068744415};
+  const Numbers expected = {0.45067283406372405, 1.1647047272407072, 0.09447370476988512,
+                            -0.25016428514209144};
   ASSERT_EQ(values.size(), expected.size());
   for (std::size_t k = 0; k < values.size(); ++k) EXPECT_NEAR(values[k], expected[k], 1e-12);
+}
+
+TEST_F(Api, StoredSettingsWinOverOtherDefaults) {
+  save(heat("", {"network={}"}));
+  io::TensorFile contents = io::decode_safetensors(scratch.read("out/model.safetensors"), "");
+  // In the place of the empty table, these act as a later release's defaults would.
+  contents.metadata.at("override.0") = "network={kind='gated', width=3, depth=1, activation='sin'}";
+  contents.metadata.at("problem") += "[run]\nscaling = 'auto'\n";
+  const Solution later = Solution::load(scratch.write("later", io::encode_safetensors(contents)));
+  const Numbers point = {0.25, 0.5};
+  EXPECT_EQ(later.eval({"u", "u_x"}, point),
+            Solution::load(scratch / "out").eval({"u", "u_x"}, point));
 }
 
 TEST_F(Api, RefusesModelsThatItCannotTrust) {
@@ -78,8 +91,8 @@ TEST_F(Api, RefusesModelsThatItCannotTrust) {
   };
   EXPECT_HAS(error_for(with("format_version", "2")), "format version '2'");
   EXPECT_HAS(error_for(with("format", "pt")), "not a jetpinn model");
-  EXPECT_HAS(error_for(with("override.0", "network.width=7")), "does not fit");
-  EXPECT_HAS(error_for(with("override.0", "network.depth=1")), "hidden1.bias does not fit");
+  EXPECT_HAS(error_for(with("override.1", "network.0.width=7")), "does not fit");
+  EXPECT_HAS(error_for(with("override.2", "network.0.depth=1")), "hidden1.bias does not fit");
   EXPECT_HAS(error_for(bytes.substr(0, bytes.size() - 8)), "truncated");
   EXPECT_HAS(error_for(std::string(bytes).replace(bytes.find("0.1*u_xx"), 3, "0.2")), "checksum");
 }
