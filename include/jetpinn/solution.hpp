@@ -55,6 +55,10 @@ class JETPINN_API Solution {
   std::shared_ptr<const solver::SolutionData> data_;
 };
 
+/// Throws what `solve` throws before it trains: InputError if the run needs more memory than there
+/// is, and RunError if the device is missing. Call it to find out before claiming a ResultFolder.
+JETPINN_API void check_resources(const Problem& problem, const Options& options = {});
+
 /// Trains. A run that ends badly still gives a Solution, so look at its summary.
 JETPINN_API Solution solve(const Problem& problem, const Options& options = {});
 

@@ -25,11 +25,16 @@ void catch_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-Solution solve_with_display(const Problem& problem, const SolveArguments& arguments) {
-  ProgressDisplay display;
+Options machine_options(const SolveArguments& arguments) {
   Options options;
   options.device = arguments.device;
   options.threads = arguments.threads;
+  return options;
+}
+
+Solution solve_with_display(const Problem& problem, const SolveArguments& arguments) {
+  ProgressDisplay display;
+  Options options = machine_options(arguments);
   options.progress = [&](const Progress& progress) {
     if (!arguments.quiet) display.show(progress);
     return !stop_requested;
@@ -98,6 +103,7 @@ void append_quantities(const std::string& list, std::vector<std::string>& quanti
 
 ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments) {
   const Problem problem = Problem::load(source.file, source.overrides);
+  check_resources(problem, machine_options(arguments));
   catch_signals();
   const ResultFolder folder = arguments.folder
                                   ? ResultFolder(*arguments.folder, problem, arguments.overwrite)

@@ -48,6 +48,7 @@ struct TermPoints {
   bool kept = false;        // drawn once: the condition says `points`, or it is exhaustive
   bool exhaustive = false;  // the place is just `count` isolated points, and a draw gives them all
   std::string place;        // as the user wrote it
+  std::string setting;      // that gives the count, such as "sampling.interior"
 };
 
 /// What the solution is compared with: `expressions` or `file`.

@@ -79,8 +79,9 @@ Requirement read_requirement(Statement& statement, const Setting& equations, con
   TermPoints& points = requirement.points;
   points.place = on.content;
   points.kept = points.exhaustive = place.dimension() == 0;
-  points.count =
-      place.dimension() == std::ssize(statement.axes) ? sampling.interior : sampling.boundary;
+  const bool is_interior = place.dimension() == std::ssize(statement.axes);
+  points.count = is_interior ? sampling.interior : sampling.boundary;
+  points.setting = is_interior ? "sampling.interior" : "sampling.boundary";
   if (points.exhaustive) points.count = place.cell_count();
   return requirement;
 }
@@ -108,6 +109,7 @@ Requirement read_condition(Statement& statement, const Setting& table, std::size
     const std::int64_t count = as_integer(*points, statement.scope, 1, kMaxPoints);
     if (!condition.points.exhaustive) condition.points.count = count;
     condition.points.kept = true;
+    condition.points.setting = points->path;
   }
   return condition;
 }

@@ -1,7 +1,9 @@
 #include "jetpinn/problem.hpp"
 
+#include "backend/cpu/cpu_backend.hpp"
 #include "io/files.hpp"
 #include "solve/api_data.hpp"
+#include "solve/memory.hpp"
 
 namespace jetpinn {
 
@@ -17,7 +19,8 @@ Problem Problem::load(const std::filesystem::path& file,
 std::string Problem::describe() const {
   const solver::ReferenceValues& reference = data_->reference;
   return data_->problem.describe() + solver::describe(reference) +
-         (reference.note ? *reference.note + '\n' : "");
+         (reference.note ? *reference.note + '\n' : "") + "memory     " +
+         solver::describe_memory(data_->problem, {.threads = backend::available_cores()}) + '\n';
 }
 
 }  // namespace jetpinn

@@ -3,15 +3,15 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/cuda/cuda_backend.hpp"
 #include "solve/api_data.hpp"
+#include "solve/memory.hpp"
 #include "solve/names.hpp"
 
 namespace jetpinn {
 namespace {
 
-struct Machine {
-  bool is_cuda = false;
-  int threads = 0;
-};
+using solver::Machine;
+
+void ignore(const std::string& /*line*/) {}
 
 Machine choose_machine(const Options& options, const Log& log) {
   if (options.threads < 0 || options.threads > kMostThreads) {
@@ -90,10 +90,15 @@ std::string to_string(Ending ending) {
   return "non_finite";
 }
 
+void check_resources(const Problem& problem, const Options& options) {
+  solver::check_memory(solver::Access::data(problem).problem, choose_machine(options, ignore));
+}
+
 Solution solve(const Problem& problem, const Options& options) {
   const solver::ProblemData& data = solver::Access::data(problem);
-  const Log log = options.log ? options.log : [](const std::string&) {};
+  const Log log = options.log ? options.log : ignore;
   const Machine machine = choose_machine(options, log);
+  solver::check_memory(data.problem, machine);
   if (data.reference.note) log(*data.reference.note);
 
   solver::TrainingResult result = solver::train(data.problem, hooks_for(machine, options, log));

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -165,6 +166,39 @@ TEST_F(CommandLine, BadInputMakesNoFolder) {
   };
   for (const auto& [arguments, message] : cases) EXPECT_HAS(run(2, arguments).err, message);
   EXPECT_EQ(scratch.list("."), (std::set<std::string>{"bad.csv", "bad.toml", "heat.toml"}));
+}
+
+TEST_F(CommandLine, RefusesWhatDoesNotFitInMemory) {
+  const std::string limit = "ulimit -v 2000000; export OPENBLAS_NUM_THREADS=1;";
+  const std::string wide = "--set network.width=1000 ";
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"--threads 2 --set sampling.interior=1e8", "lower sampling.interior"},
+      {"--threads 2 --set sampling.boundary=1e8", "lower sampling.boundary"},
+      {"--threads 2 --set conditions.1.points=1e8", "lower conditions.1.points"},
+      {"--threads 2 --set 'network={width=4096,depth=128}'",
+       "lower network.width or network.depth"},
+      {wide + "--threads 2 --set 'train=[]'", "lower network.width or network.depth"},
+      {wide + "--threads 2 --set train.0.optimizer=lbfgs --set train.0.history=500",
+       "lower train.0.history"},
+      {wide + "--threads 500", "lower the number of threads"},
+  };
+  for (const auto& [arguments, message] : cases) {
+    EXPECT_HAS(run(2, "solve heat.toml -o out --device cpu " + arguments, limit).err, message);
+  }
+  EXPECT_FALSE(scratch.has("out"));
+}
+
+TEST_F(CommandLine, CheckPredictsThePeakMemory) {
+  const std::string problem =
+      "heat.toml --set sampling.interior=3e6 --set network.width=2 --set train.0.steps=2";
+  const std::string description = run(0, "check " + problem).out;
+  const std::string label = "memory     about ";
+  const double megabytes =
+      std::stod(description.substr(description.find(label)).substr(label.size()));
+  run(0, "solve -o out --device cpu " + problem);
+  rusage children{};  // of which this run is by far the largest
+  ::getrusage(RUSAGE_CHILDREN, &children);
+  EXPECT_NEAR(static_cast<double>(children.ru_maxrss) * 1024 / 1e6, megabytes, 0.4 * megabytes);
 }
 
 TEST_F(CommandLine, OnlyAutoFallsBackToTheCpu) {

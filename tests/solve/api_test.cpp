@@ -78,6 +78,12 @@ TEST_F(Api, StoredSettingsWinOverOtherDefaults) {
             Solution::load(scratch / "out").eval({"u", "u_x"}, point));
 }
 
+TEST_F(Api, RefusesARunThatNoMachineHolds) {
+  const Problem problem = heat("", {"network={width=4096, depth=128}",
+                                    "train.1={optimizer='lbfgs', steps=1, history=1000}"});
+  EXPECT_HAS(error_of([&] { solve(problem, on_cpu()); }), "lower train.1.history");
+}
+
 TEST_F(Api, RefusesModelsThatItCannotTrust) {
   save(heat());
   const std::string bytes = scratch.read("out/model.safetensors");

@@ -1,0 +1,168 @@
+#include "solve/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "backend/cpu/cpu_term.hpp"
+#include "jetpinn/error.hpp"
+#include "solve/training_strategy.hpp"
+
+namespace jetpinn::solver {
+namespace {
+
+/// Bytes, by the setting that lowers them.
+using Needs = std::map<std::string, double>;
+
+constexpr const char* kNetwork = "network.width or network.depth";
+
+// Copies of the parameters. Saving begins once the backend is gone.
+// Adam's state twice and its mean, a gradient, a scratch vector, and the one being validated.
+constexpr double kCopiesInBackend = 10;
+constexpr double kCopiesToSave = 5;
+constexpr double kMostValidationPoints = 1 << 17;  // in one term
+
+double points_of(const problem::Problem& problem, int term) {
+  return static_cast<double>(problem.term_points(term).count);
+}
+
+/// Points are drawn in double precision: the kept terms one by one, and the others all at once.
+void add_drawn_points(Needs& needs, const problem::Problem& problem) {
+  const std::vector<ir::Term>& terms = problem.model().terms;
+  double largest_kept = 0;
+  std::string its_setting = kNetwork;
+  for (int term = 0; term < std::ssize(terms); ++term) {
+    const problem::TermPoints& points = problem.term_points(term);
+    const double bytes = points_of(problem, term) * terms[term].columns * sizeof(double);
+    if (!points.kept) {
+      needs[points.setting] += bytes;
+    } else if (bytes > largest_kept) {
+      largest_kept = bytes;
+      its_setting = points.setting;
+    }
+  }
+  needs[its_setting] += largest_kept;
+}
+
+/// The optimisers share their vectors, so only the longest history counts.
+void add_history(Needs& needs, const ir::TrainingPlan& plan, double bytes_per_copy) {
+  const std::vector<ir::TrainingStage> stages =
+      plan.stages.empty() ? default_stages() : plan.stages;
+  const auto pairs = [](const ir::TrainingStage& stage) {
+    return stage.optimizer == ir::Optimizer::Lbfgs ? stage.history : 0;
+  };
+  const auto longest = std::ranges::max_element(stages, {}, pairs);
+  const std::string setting =
+      plan.stages.empty() ? kNetwork : fmt::format("train.{}.history", longest - stages.begin());
+  needs[setting] += 2 * pairs(*longest) * bytes_per_copy;
+}
+
+/// That of the layered schedule, which is the larger.
+template <class Real>
+double workspace_bytes(const ir::Model& model) {
+  const auto kernels = backend::kernels_for<Real>(backend::supported_instruction_sets().back());
+  std::size_t most = 0;
+  for (const ir::Term& term : model.terms) {
+    const backend::CpuTerm<Real> laid_out(model, term, kernels.lanes, /*layered=*/true);
+    most = std::max(most, kernels.workspace_bytes(laid_out.view(), laid_out.tile_vectors()));
+  }
+  return static_cast<double>(most);
+}
+
+/// There are two backends: one trains, and one validates on fresh points.
+template <class Real>
+void add_cpu_backends(Needs& needs, const problem::Problem& problem, int threads) {
+  const ir::Model& model = problem.model();
+  for (int term = 0; term < std::ssize(model.terms); ++term) {
+    const double count = points_of(problem, term);
+    needs[problem.term_points(term).setting] +=
+        (count + std::min(2 * count, kMostValidationPoints)) * model.terms[term].columns *
+        sizeof(Real);
+  }
+  const double copy = static_cast<double>(model.parameter_count) * sizeof(Real);
+  const double thread = copy + 2 * workspace_bytes<Real>(model);
+  needs[kNetwork] += kCopiesInBackend * copy + thread;
+  needs["the number of threads"] += (threads - 1) * thread;
+  add_history(needs, problem.plan(), copy);
+}
+
+Needs needs_of(const problem::Problem& problem, const Machine& machine) {
+  const double copy = static_cast<double>(problem.model().parameter_count) * sizeof(double);
+  Needs needs = {{kNetwork, machine.is_cuda ? kCopiesToSave * copy : copy}};
+  add_drawn_points(needs, problem);
+  if (machine.is_cuda) return needs;
+  if (problem.plan().precision == ir::Precision::F32) {
+    add_cpu_backends<float>(needs, problem, machine.threads);
+  } else {
+    add_cpu_backends<double>(needs, problem, machine.threads);
+  }
+  return needs;
+}
+
+double total_of(const Needs& needs) {
+  double total = 0;
+  for (const auto& need : needs) total += need.second;
+  return total;
+}
+
+struct Limit {
+  double bytes = 0;
+  std::string_view source;
+};
+
+Limit memory_limit() {
+  const auto page = static_cast<double>(::sysconf(_SC_PAGESIZE));
+  const double physical = page * static_cast<double>(::sysconf(_SC_PHYS_PAGES));
+  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+  ::getrlimit(RLIMIT_AS, &address_space);
+  double mapped_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages;
+  const double left = static_cast<double>(address_space.rlim_cur) - page * mapped_pages;
+  return left < physical ? Limit{std::max(left, 0.0), "ulimit -v leaves"}
+                         : Limit{physical, "this machine has"};
+}
+
+std::string size_text(double bytes) {
+  return bytes < 1e9 ? fmt::format("{} MB", std::ceil(bytes / 1e6))
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+std::string compare(const Needs& needs, const Machine& machine, const Limit& limit) {
+  const std::string where = machine.is_cuda
+                                ? "besides the GPU's"
+                                : fmt::format("on the CPU with {} thread{}", machine.threads,
+                                              machine.threads == 1 ? "" : "s");
+  return fmt::format("about {} {}, and {} {}", size_text(total_of(needs)), where, limit.source,
+                     size_text(limit.bytes));
+}
+
+}  // namespace
+
+std::string describe_memory(const problem::Problem& problem, const Machine& machine) {
+  return compare(needs_of(problem, machine), machine, memory_limit());
+}
+
+void check_memory(const problem::Problem& problem, const Machine& machine) {
+  Needs needs = needs_of(problem, machine);
+  const Limit limit = memory_limit();
+  const std::string comparison = compare(needs, machine, limit);
+  std::vector<std::string> to_lower;
+  while (total_of(needs) > limit.bytes) {
+    const auto largest = std::ranges::max_element(needs, {}, &Needs::value_type::second);
+    to_lower.push_back(fmt::format("{} ({})", largest->first, size_text(largest->second)));
+    needs.erase(largest);
+  }
+  if (to_lower.empty()) return;
+  throw InputError(fmt::format("{}: not enough memory: the run needs {}; lower {}",
+                               problem.source().file.string(), comparison,
+                               fmt::join(to_lower, ", and ")));
+}
+
+}  // namespace jetpinn::solver

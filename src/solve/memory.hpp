@@ -1,0 +1,22 @@
+#pragma once
+
+// The main memory that a run needs at its peak, estimated before it takes any.
+
+#include <string>
+
+#include "problem/problem.hpp"
+
+namespace jetpinn::solver {
+
+struct Machine {
+  bool is_cuda = false;
+  int threads = 0;
+};
+
+/// Such as "about 42 MB on the CPU with 8 threads, where 16.7 GB can be had".
+std::string describe_memory(const problem::Problem& problem, const Machine& machine);
+
+/// Throws InputError, naming the settings to lower, if the run cannot fit.
+void check_memory(const problem::Problem& problem, const Machine& machine);
+
+}  // namespace jetpinn::solver
