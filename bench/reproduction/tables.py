@@ -79,12 +79,16 @@ def plain_and_both(
     figure: str,
     published: tuple[float | None, float | None] = (None, None),
     style: str = ".2e",
+    overrides: Overrides | None = None,
 ) -> dict[str, Cell]:
     return {
-        method: Cell(problem, METHODS[method], figure, theirs, style)
+        method: Cell(problem, {**METHODS[method], **(overrides or {})}, figure, theirs, style)
         for method, theirs in zip(("M1", "M4"), published, strict=True)
     }
 
+
+# The published learning rate leaves Klein-Gordon undertrained.
+FASTER: Overrides = {"train.0.learning_rate": 1e-2, "train.0.decay.rate": 0.87}
 
 PROBLEMS = Table(
     "Relative L2 error; for the cavity, its centreline extrema and their worst relative error. "
@@ -93,11 +97,13 @@ PROBLEMS = Table(
     {
         "Poisson": plain_and_both("poisson", "u", (0.10, 5e-3)),
         "Klein-Gordon": plain_and_both("klein_gordon", "u", (6.7e-2, 1e-3)),
+        "Klein-Gordon, faster rate": plain_and_both("klein_gordon", "u", overrides=FASTER),
+        "Cavity, worst error": plain_and_both("cavity", WORST),
+        "Restated cavity, worst error": plain_and_both("cavity_restated", WORST),
         **{
-            f"Cavity, {name}": plain_and_both("cavity", name, (value, value), ".5f")
+            f"Restated cavity, {name}": plain_and_both("cavity_restated", name, (value, value), ".5f")
             for name, value in EXTREMA.items()
         },
-        "Cavity, worst error": plain_and_both("cavity", WORST),
     },
 )
 
@@ -114,8 +120,8 @@ RULE_COMPARISON = Table(
     {
         "Poisson": under_each_rule("poisson", {}),
         "Helmholtz 3x50": under_each_rule("helmholtz", network(3, 50)),
-        "Klein-Gordon": under_each_rule("klein_gordon", {}),
-        "Cavity, worst error": under_each_rule("cavity", {}, WORST),
+        "Klein-Gordon, faster rate": under_each_rule("klein_gordon", FASTER),
+        "Restated cavity, worst error": under_each_rule("cavity_restated", {}, WORST),
     },
 )
 

@@ -29,7 +29,7 @@ struct AnnealingRule {
   double quantile = 0;
   bool weighted = false;  // measure ∇(λLᵢ), so that λ settles at the ratio's square root
   double alpha = 0;
-  double limit = 1e3;  // on the target
+  double limit = 1 / kSmallestMultiplier;  // on the target
 };
 
 JETPINN_INLINE bool anneals_at(const AnnealingRule& rule, std::int64_t step) {

@@ -24,6 +24,7 @@ struct TrainingStage {
 struct TrainingPlan {
   std::vector<TrainingStage> stages;  // empty for the default strategy
   math::AnnealingRule annealing;
+  bool automatic_limit = false;                // the rule's limit is to follow from the first loss
   std::optional<std::int64_t> resample_every;  // 0 is never
   std::uint64_t seed = 0;
   Precision precision = Precision::F64;

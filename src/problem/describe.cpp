@@ -80,13 +80,15 @@ std::string describe_sampling(const Options& options) {
          (*every == 0 ? ", drawn once" : ", drawn afresh every " + counted(*every, "step"));
 }
 
-std::string describe_weighting(const math::AnnealingRule& rule) {
+std::string describe_weighting(const ir::TrainingPlan& plan) {
+  const math::AnnealingRule& rule = plan.annealing;
   if (rule.every == 0) return "fixed";
   const bool is_mean = rule.statistic == math::Statistic::Mean;
   return fmt::format("annealed every {} by the {} of the {} gradient, alpha {}, limit {}",
                      counted(rule.every, "step"),
                      is_mean ? "mean" : fmt::format("{} quantile", rule.quantile),
-                     rule.weighted ? "weighted" : "unweighted", rule.alpha, rule.limit);
+                     rule.weighted ? "weighted" : "unweighted", rule.alpha,
+                     plan.automatic_limit ? "automatic" : fmt::format("{:g}", rule.limit));
 }
 
 std::string describe_stage(const ir::TrainingStage& stage) {
@@ -131,7 +133,7 @@ std::string describe(const Statement& statement, const ir::Model& model,
   }
   text += line("network", describe_network(options.architecture, model));
   text += line("sampling", describe_sampling(options));
-  text += line("weighting", describe_weighting(options.plan.annealing));
+  text += line("weighting", describe_weighting(options.plan));
   if (options.plan.stages.empty()) text += line("train", "the default stages");
   for (const ir::TrainingStage& stage : options.plan.stages)
     text += line("train", describe_stage(stage));

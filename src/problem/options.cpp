@@ -80,19 +80,21 @@ void read_statistic(const Setting& setting, expr::Scope& scope, math::AnnealingR
   if (rule.quantile < 0 || rule.quantile > 1) setting.fail(kUsage);
 }
 
-math::AnnealingRule read_weighting(const Setting& table, expr::Scope& scope, bool has_equations) {
+void read_weighting(const Setting& table, expr::Scope& scope, bool has_equations,
+                    ir::TrainingPlan& plan) {
   expect_keys(table, {"method", "every", "statistic", "weighted", "alpha", "limit"});
   const Setting* method = table.find("method");
   if (method == nullptr || as_choice(*method, {"fixed", "annealing"}) == 0) {
     refuse_keys(table, {"every", "statistic", "weighted", "alpha", "limit"},
                 R"(method = "annealing")");
-    return {};
+    return;
   }
   if (!has_equations) {
     method->origin.fail(
         "annealing balances the conditions against the top-level 'equations', and there are none");
   }
-  math::AnnealingRule rule = kDefaultAnnealing;
+  plan.annealing = kDefaultAnnealing;
+  math::AnnealingRule& rule = plan.annealing;
   if (const Setting* every = table.find("every"))
     rule.every = as_integer(*every, scope, 1, kMaxSteps);
   if (const Setting* statistic = table.find("statistic")) read_statistic(*statistic, scope, rule);
@@ -101,8 +103,9 @@ math::AnnealingRule read_weighting(const Setting& table, expr::Scope& scope, boo
   if (const Setting* limit = table.find("limit")) {
     rule.limit = as_positive(*limit, scope);
     if (rule.limit < 1) limit->fail("must be at least 1, where every multiplier starts");
+  } else {
+    plan.automatic_limit = !rule.weighted;  // the weighted rule settles by itself
   }
-  return rule;
 }
 
 void read_decay(const Setting& table, expr::Scope& scope, math::LearningRate& rate) {
@@ -161,7 +164,7 @@ Options read_options(const Setting& root, expr::Scope& scope) {
   if (const Setting* table = root.find("weighting")) {
     const Setting* equations = root.find("equations");
     const bool has_equations = equations != nullptr && !equations->items().empty();
-    options.plan.annealing = read_weighting(*table, scope, has_equations);
+    read_weighting(*table, scope, has_equations, options.plan);
   }
   if (const Setting* train = root.find("train")) {
     const std::vector<const Setting*> stages = train->items();

@@ -49,6 +49,11 @@ class Training {
     backend_->reserve_vectors(kParameters + 1);
     backend_->write(kParameters, network::initial_parameters(model_, plan_.seed));
     for (const ir::TrainingStage& stage : stages_) planned_steps_ += stage.steps;
+    if (plan_.automatic_limit) {
+      const double loss = judge_.fresh_losses(backend_->read(kParameters)).front();
+      plan_.annealing.limit = default_multiplier_limit(model_.terms.front().weight * loss);
+      hooks_.log(fmt::format("annealed multipliers are limited to {:.3g}", plan_.annealing.limit));
+    }
   }
 
   TrainingResult run() {

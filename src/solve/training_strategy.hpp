@@ -2,6 +2,8 @@
 
 // What training does where the problem file is silent.
 
+#include <cmath>
+
 #include "ir/training_plan.hpp"
 
 namespace jetpinn::solver {
@@ -18,5 +20,9 @@ inline std::vector<ir::TrainingStage> default_stages() {
 inline std::int64_t default_resample_every(ir::Optimizer optimizer) {
   return optimizer == ir::Optimizer::Adam ? 10 : 200;
 }
+
+/// Strongly forced equations need heavy conditions, and weakly forced ones drown under them. So the
+/// limit on annealed multipliers follows the equations' weighted loss before training.
+inline double default_multiplier_limit(double first_loss) { return std::fmax(10, first_loss / 8); }
 
 }  // namespace jetpinn::solver
