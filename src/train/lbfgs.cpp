@@ -22,7 +22,7 @@ Lbfgs::Lbfgs(backend::Backend& backend, VectorId parameters, std::vector<double>
       weights_(std::move(weights)),
       history_(history),
       // Residuals are small differences of large terms, so their error is far above one rounding.
-      relative_noise_(precision == ir::Precision::F32 ? 1e-4 : 1e-10) {
+      relative_noise_(precision == ir::Precision::F32 ? 2e-3 : 1e-10) {
   // One more than the history, so that a pair can be examined before it evicts another.
   for (int pair = 0; pair <= history; ++pair) spare_.push_back(direction_ + 1 + 2 * pair);
   backend_.reserve_vectors(spare_.back() + 2);
