@@ -51,7 +51,7 @@ async def measure(jetpinn: Path, run: Run, scratch: Path) -> Record:
     )
     summary = json.loads((result / "summary.json").read_bytes())
     figures = {"seconds": summary["seconds"], "steps": summary["steps"]}
-    if run.file.stem == "cavity":
+    if run.file.stem.startswith("cavity"):
         points = scratch / "centrelines.csv"
         points.write_text(cavity.POINTS_CSV)
         velocities = await output_of(jetpinn, "eval", result, points, "-q", "u,v")
