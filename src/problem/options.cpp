@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "expr/lexer.hpp"
@@ -93,6 +94,11 @@ void read_weighting(const Setting& table, expr::Scope& scope, bool has_equations
     method->origin.fail(
         "annealing balances the conditions against the top-level 'equations', and there are none");
   }
+  const auto is_adam = [](const auto& stage) { return stage.optimizer == ir::Optimizer::Adam; };
+  if (!plan.stages.empty() && std::none_of(plan.stages.begin(), plan.stages.end(), is_adam)) {
+    method->origin.fail(
+        R"(annealing acts during Adam stages, and there are none; add one, or use method = "fixed")");
+  }
   plan.annealing = kDefaultAnnealing;
   math::AnnealingRule& rule = plan.annealing;
   if (const Setting* every = table.find("every"))
@@ -161,15 +167,15 @@ Options read_options(const Setting& root, expr::Scope& scope) {
   if (const Setting* table = root.find("network"))
     read_network(*table, scope, options.architecture);
   if (const Setting* table = root.find("sampling")) read_sampling(*table, scope, options);
-  if (const Setting* table = root.find("weighting")) {
-    const Setting* equations = root.find("equations");
-    const bool has_equations = equations != nullptr && !equations->items().empty();
-    read_weighting(*table, scope, has_equations, options.plan);
-  }
   if (const Setting* train = root.find("train")) {
     const std::vector<const Setting*> stages = train->items();
     if (stages.size() > kMaxStages) train->fail(fmt::format("has more than {} stages", kMaxStages));
     for (const Setting* stage : stages) options.plan.stages.push_back(read_stage(*stage, scope));
+  }
+  if (const Setting* table = root.find("weighting")) {
+    const Setting* equations = root.find("equations");
+    const bool has_equations = equations != nullptr && !equations->items().empty();
+    read_weighting(*table, scope, has_equations, options.plan);
   }
   if (const Setting* table = root.find("run")) read_run(*table, scope, options.plan);
   return options;

@@ -133,6 +133,7 @@ Setting& append(Setting& parent, std::string_view key, const expr::Origin& origi
   Setting& child = parent.children.emplace_back();
   child.key = key;
   child.origin = origin;
+  child.added = true;
   return child;
 }
 
@@ -191,6 +192,7 @@ void apply_override(Setting& root, std::string_view assignment) {
   }
   Setting replacement = parse_value(std::string(value), origin);
   replacement.key = target->key;
+  replacement.added = target->added;
   *target = std::move(replacement);
 }
 

@@ -19,6 +19,7 @@ struct Setting {
   std::string key;   // an item of a list has the list's key
   std::string path;  // such as "train.0.steps"; empty for the whole file
   expr::Origin origin;
+  bool added = false;  // by an override; the file has no such key
 
   std::vector<Setting> children;  // in file order
   std::string text;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "expr/parser.hpp"
+#include "problem/slips.hpp"
 
 namespace jetpinn::problem {
 namespace {
@@ -228,6 +229,7 @@ Statement read_statement(const Source& source) {
   }
   read_requirements(statement, root);
   check_residuals(statement, root);
+  refuse_slips(root, statement.scope);
   return statement;
 }
 

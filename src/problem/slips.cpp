@@ -1,0 +1,77 @@
+#include "problem/slips.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "expr/lexer.hpp"
+
+namespace jetpinn::problem {
+namespace {
+
+bool has_word(std::string_view text, std::string_view word) {
+  const auto in_name = [&](std::size_t at) {
+    return at < text.size() && expr::is_name(std::string{'a', text[at]});
+  };
+  for (std::size_t at = text.find(word); at != std::string_view::npos;
+       at = text.find(word, at + 1)) {
+    if ((at == 0 || !in_name(at - 1)) && !in_name(at + word.size())) return true;
+  }
+  return false;
+}
+
+/// Whether any value holds the word, or any key but that of `declaration`.
+bool mentions(const Setting& setting, std::string_view word, const Setting& declaration) {
+  if (&setting == &declaration || setting.key == "name") return false;
+  return has_word(setting.text, word) || has_word(setting.key, word) ||
+         std::any_of(setting.children.begin(), setting.children.end(),
+                     [&](const Setting& child) { return mentions(child, word, declaration); });
+}
+
+std::vector<std::string> keys_from_file(const Setting& table) {
+  std::vector<std::string> keys;
+  for (const Setting& entry : table.children) {
+    if (!entry.added) keys.push_back(entry.key);
+  }
+  return keys;
+}
+
+void refuse_unused_constants(const Setting& root, const Setting& define, const expr::Scope& scope) {
+  for (const Setting& entry : define.children) {
+    if (!entry.added || mentions(root, entry.key, entry)) continue;
+    if (!scope.graph().value_of(scope.find(entry.key)->symbol->value.id)) continue;
+    entry.fail("is not in the file, and nothing uses it" +
+               expr::suggestion(entry.key, keys_from_file(define)));
+  }
+}
+
+void refuse_twin_axis(const Setting& domain, const Setting& axis) {
+  for (const std::string& other : keys_from_file(domain)) {
+    if (!boost::iequals(axis.key, other)) continue;
+    axis.fail(fmt::format("would add an axis; did you mean '{}'?", other));
+  }
+}
+
+void refuse_time_as_space(const Setting& root, const Setting& axis) {
+  for (const std::string_view word : {"laplace", "boundary", "box"}) {
+    for (const std::string_view key : {"equations", "conditions", "define"}) {
+      const Setting* texts = root.find(key);
+      if (texts == nullptr || !mentions(*texts, word, axis)) continue;
+      axis.fail(fmt::format("would count as space in '{}', since only t is time; name it t", word));
+    }
+  }
+}
+
+}  // namespace
+
+void refuse_slips(const Setting& root, const expr::Scope& scope) {
+  if (const Setting* define = root.find("define")) refuse_unused_constants(root, *define, scope);
+  const Setting& domain = *root.find("domain");
+  for (const Setting& axis : domain.children) {
+    if (axis.added) refuse_twin_axis(domain, axis);
+    if (boost::iequals(axis.key, "time")) refuse_time_as_space(root, axis);
+  }
+}
+
+}  // namespace jetpinn::problem
