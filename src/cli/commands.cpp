@@ -125,7 +125,9 @@ ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& a
 
   const ExitStatus status = status_of(summary);
   if (status == kFailed) {
-    std::cerr << "error: " << summary.explanation << "; the last finite model is saved\n";
+    std::cerr << "error: " << summary.explanation
+              << (summary.steps == 0 ? "; the saved model is untrained\n"
+                                     : "; the last finite model is saved\n");
   }
   return status;
 }

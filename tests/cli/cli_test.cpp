@@ -81,7 +81,9 @@ TEST_F(CommandLine, ExitsThreeWhenItFallsShort) {
 }
 
 TEST_F(CommandLine, SavesAModelAndExitsOneWhenTheLossIsNotFinite) {
-  EXPECT_HAS(run(1, kSolve + "--set 'equations=\"u_t = log(-1 - u^2)\"'").err, "pde");
+  const std::string message = run(1, kSolve + "--set 'equations=\"u_t = log(-1 - u^2)\"'").err;
+  EXPECT_HAS(message, "pde");
+  EXPECT_HAS(message, "untrained");
   EXPECT_EQ(summary().at("ending"), "non_finite");
   EXPECT_EQ(run(0, "eval out out/solution.csv").out.find("NaN"), std::string::npos);
 }
