@@ -53,6 +53,45 @@ TEST(CudaHost, AdamReusesOneGraphAndNeverWaitsForItsSteps) {
   EXPECT_GT(emulator::queued_work(), 2 * counts().graph_nodes_run) << "the first call was awaited";
 }
 
+TEST(CudaHost, AtMostTwoAdamCallsAreQueued) {
+  emulator::install(kSmallGpu);
+  const auto backend = loaded(tiny());
+  backend->losses(kParameters);
+  backend->adam(annealed_steps(0, 1));
+  const int one_call = emulator::queued_work();
+  for (int call = 0; call < 5; ++call) backend->adam(annealed_steps(0, 1));
+  EXPECT_EQ(emulator::queued_work(), 2 * one_call);
+}
+
+TEST(CudaHost, AStepOfThousandsOfLaunchesTakesNoGraph) {
+  const Case problem = make_case("", {{{Kind::Mlp, 3, 1}}}, {{{0}, {}, 800}, {{0}, {}, 3}});
+  const auto train = [&](int l2_bytes, int graphs) {
+    emulator::install({.l2_bytes = l2_bytes});
+    const auto backend = make_cuda_backend(problem.model, Precision::F64, Schedule::Layered);
+    load(*backend, problem);
+    backend->adam(annealed_steps(0, 2));
+    EXPECT_EQ(counts().graphs_built, graphs);
+    return backend->read(kParameters);
+  };
+  const Vector in_one_chunk = train(1 << 20, 1);
+  const Vector in_many_chunks = train(128, 0);
+  for (std::size_t i = 0; i < in_one_chunk.size(); ++i) {
+    EXPECT_NEAR(in_many_chunks[i], in_one_chunk[i], 1e-12);
+  }
+}
+
+TEST(CudaHost, AGrowingHistorySeldomAllocates) {
+  emulator::install(kSmallGpu);
+  const auto backend = loaded(tiny());
+  counts() = {};
+  for (std::vector<VectorId> history = {kParameters}; history.size() <= 64;
+       history.push_back(kParameters)) {
+    backend->dots(history, std::vector{kGradient});
+    backend->combine(kMean, history, Vector(history.size(), 1));
+  }
+  EXPECT_LE(counts().allocations, 5 * 7) << "five buffers, each in seven sizes";
+}
+
 TEST(CudaHost, AnLbfgsCallWaitsAtMostOnce) {
   emulator::install(kSmallGpu);
   const auto backend = loaded(tiny());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -42,7 +43,11 @@ class AdamGraphs {
     graphs_.clear();
   }
 
+  /// Waits for the call before the last. That keeps the GPU fed, and yet the caller cannot get far
+  /// ahead of it, and so go deaf to an interrupt or a time limit.
   void run(const backend::AdamSteps& steps) {
+    Event& done = calls_done_[calls_++ % calls_done_.size()];
+    done.wait();
     const auto longest = std::clamp<std::int64_t>(kLaunchesPerGraph / passes_.launches_per_pass(),
                                                   1, kMaxGraphSteps);
     const std::int64_t end = steps.first + steps.count;
@@ -51,12 +56,17 @@ class AdamGraphs {
       for (std::int64_t step = first; step < std::min(first + longest, end); ++step) {
         anneals.push_back(math::anneals_at(steps.annealing, step));
       }
-      const Graph& graph = graph_for(steps, anneals);
       device_.launch(
           BeginSteps{table_, first, steps.steps_per_batch, steps.learning_rate, steps.annealing},
           dim3(1));
-      graph.launch(device_);
+      // A graph takes memory for every launch, and steps this long have no need of one.
+      if (passes_.launches_per_pass() > kLaunchesPerGraph) {
+        enqueue_steps(steps, anneals);
+      } else {
+        graph_for(steps, anneals).launch(device_);
+      }
     }
+    done.record();
   }
 
  private:
@@ -69,12 +79,13 @@ class AdamGraphs {
   const Graph& graph_for(const backend::AdamSteps& steps, const std::vector<bool>& anneals) {
     const Key key{steps.parameters, steps.mean, steps.mean_square, anneals};
     if (graphs_.size() == kMostGraphs && !graphs_.contains(key)) forget();
-    const auto enqueue = [&] {
-      for (std::size_t slot = 0; slot < anneals.size(); ++slot) {
-        enqueue_step(steps, slot, anneals[slot]);
-      }
-    };
-    return graphs_.try_emplace(key, device_, enqueue).first->second;
+    return graphs_.try_emplace(key, device_, [&] { enqueue_steps(steps, anneals); }).first->second;
+  }
+
+  void enqueue_steps(const backend::AdamSteps& steps, const std::vector<bool>& anneals) const {
+    for (std::size_t slot = 0; slot < anneals.size(); ++slot) {
+      enqueue_step(steps, slot, anneals[slot]);
+    }
   }
 
   void enqueue_step(const backend::AdamSteps& steps, std::size_t slot, bool anneals) const {
@@ -99,6 +110,8 @@ class AdamGraphs {
   Real* term_gradients_ = nullptr;
   Anneal<Real> anneal_{};
   std::map<Key, Graph> graphs_;
+  std::array<Event, 2> calls_done_{Event(device_), Event(device_)};
+  std::size_t calls_ = 0;
 };
 
 }  // namespace jetpinn::cuda

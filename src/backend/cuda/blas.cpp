@@ -16,7 +16,7 @@ Blas::Blas(const Device& device)
   require(library_.create(&handle), "start");
   handle_.reset(handle);
   require(library_.set_stream(handle, stream), "take a stream");  // this resets the workspace
-  // NVIDIA recommends 4 MiB, and 32 MiB on Hopper; the L2 cache is a little larger than either.
+  // NVIDIA recommends 4 MiB, and 32 MiB on Hopper; a GPU's L2 cache is about that size.
   const std::size_t bytes = device.properties().l2CacheSize;
   require(library_.set_workspace(handle, workspace_.reserve<char>(bytes), bytes),
           "take a workspace");

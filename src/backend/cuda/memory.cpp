@@ -15,10 +15,18 @@ void check_allocation(cudaError_t status, const char* kind, std::size_t bytes,
                              ceil_div<std::size_t>(bytes, 1'000'000), setting_to_lower));
 }
 
+/// L-BFGS asks for a little more at each step until its history is full, and an allocation can
+/// take longer than a step. So small buffers double.
+std::size_t grown(std::size_t capacity, std::size_t needed) {
+  constexpr std::size_t kLargestDoubled = 1 << 20;
+  return std::max(needed, std::min(2 * capacity, kLargestDoubled));
+}
+
 }  // namespace
 
 void* Buffer::reserve_bytes(std::size_t bytes) {
   if (bytes <= capacity_) return memory_.get();
+  bytes = grown(capacity_, bytes);
   if (memory_) device_->synchronize();
   memory_.reset();
   capacity_ = 0;
@@ -31,18 +39,12 @@ void* Buffer::reserve_bytes(std::size_t bytes) {
 }
 
 UploadBuffer::UploadBuffer(const Device& device, const char* setting_to_lower)
-    : device_(device), setting_to_lower_(setting_to_lower), buffer_(device, setting_to_lower) {
-  device_.select();
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
-  sent_.reset(event);
-}
-
-UploadBuffer::~UploadBuffer() { cudaEventSynchronize(sent_.get()); }
+    : device_(device), setting_to_lower_(setting_to_lower), buffer_(device, setting_to_lower) {}
 
 void* UploadBuffer::stage(std::size_t bytes) {
-  check(cudaEventSynchronize(sent_.get()), "finish an upload");
+  sent_.wait();
   if (bytes <= pinned_capacity_) return pinned_.get();
+  bytes = grown(pinned_capacity_, bytes);
   pinned_.reset();
   pinned_capacity_ = 0;
   device_.select();
@@ -56,7 +58,7 @@ void* UploadBuffer::stage(std::size_t bytes) {
 void UploadBuffer::send(void* target, std::size_t bytes) {
   cudaStream_t stream = device_.stream();
   check(cudaMemcpyAsync(target, pinned_.get(), bytes, cudaMemcpyHostToDevice, stream), "upload");
-  check(cudaEventRecord(sent_.get(), stream), "record an event");
+  sent_.record();
 }
 
 }  // namespace jetpinn::cuda

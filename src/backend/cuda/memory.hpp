@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/cuda/device.hpp"
+#include "backend/cuda/event.hpp"
 
 namespace jetpinn::cuda {
 
@@ -44,7 +44,7 @@ class UploadBuffer {
   UploadBuffer(const Device& device, const char* setting_to_lower);
   UploadBuffer(const UploadBuffer&) = delete;
   UploadBuffer& operator=(const UploadBuffer&) = delete;
-  ~UploadBuffer();
+  ~UploadBuffer() { sent_.drain(); }
 
   /// Converts to T. The address changes only if there are more values than ever before.
   template <class T, class Values>
@@ -71,7 +71,7 @@ class UploadBuffer {
   Buffer buffer_;
   Owned<void*> pinned_{nullptr, cudaFreeHost};
   std::size_t pinned_capacity_ = 0;
-  Owned<cudaEvent_t> sent_{nullptr, cudaEventDestroy};
+  Event sent_{device_};
 };
 
 /// Arrays that keep their size and address, such as the descriptions of the terms.

@@ -33,8 +33,6 @@ struct Counts {
   int downloads = 0;
   int synchronizations = 0;  // of a whole stream
   int allocations = 0;
-  int largest_grid = 0;
-  std::size_t largest_shared = 0;
   std::size_t allocated_bytes = 0;  // on the device, not less what has been freed
 };
 

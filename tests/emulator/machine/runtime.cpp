@@ -145,8 +145,6 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
   if (config.dynamicSmemBytes > std::min(allowed, most_shared())) {
     return fail(cudaErrorInvalidValue, "the kernel may not use that much shared memory");
   }
-  counted.largest_grid = std::max(counted.largest_grid, static_cast<int>(grid.x * grid.y));
-  counted.largest_shared = std::max(counted.largest_shared, config.dynamicSmemBytes);
   return enqueue_kernel(config.stream, [config, body = std::move(thread), order = installed.order] {
     return run_grid(config, body, order);
   });
