@@ -5,11 +5,6 @@ target_include_directories(jetpinn_headers INTERFACE
 # The static library jetpinn_<name>, from the sources in one folder and the libraries that follow.
 function(jetpinn_module name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources) # BOOTSTRAP
-    add_library(jetpinn_${name} INTERFACE)
-    target_link_libraries(jetpinn_${name} INTERFACE jetpinn_headers ${ARGN})
-    return()
-  endif()
   add_library(jetpinn_${name} STATIC ${sources})
   target_link_libraries(jetpinn_${name} PUBLIC jetpinn_headers ${ARGN})
 endfunction()
@@ -17,9 +12,6 @@ endfunction()
 # The GoogleTest program <name>_test, from the sources in one folder.
 function(jetpinn_test name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources) # BOOTSTRAP
-    return()
-  endif()
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE jetpinn_headers GTest::gmock_main ${ARGN})
   target_compile_definitions(${name}_test PRIVATE JETPINN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -8,8 +8,8 @@ enum class Kind { Mlp, Gated };
 
 struct Architecture {
   Kind kind = Kind::Mlp;
-  int width = 20;
-  int depth = 5;
+  int width = 16;
+  int depth = 8;
   math::Activation activation = math::Activation::Tanh;
 };
 

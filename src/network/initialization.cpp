@@ -21,4 +21,14 @@ std::vector<double> initial_parameters(const ir::Model& model, std::uint64_t see
   return parameters;
 }
 
+void level_outputs(const ir::Model& model, double level, std::vector<double>& parameters) {
+  constexpr double kShrink = 0.1;
+  for (const ir::Network& network : model.networks) {
+    const ir::Operation& output = network.operations.back();
+    for (int i = 0; i < output.width * output.fan_in; ++i)
+      parameters[output.weights + i] *= kShrink;
+    for (int i = 0; i < output.width; ++i) parameters[output.bias + i] = level;
+  }
+}
+
 }  // namespace jetpinn::network

@@ -10,4 +10,7 @@ namespace jetpinn::network {
 /// Drawn from each layer's normal distributions.
 std::vector<double> initial_parameters(const ir::Model& model, std::uint64_t seed);
 
+/// Makes every output nearly constant, at `level`.
+void level_outputs(const ir::Model& model, double level, std::vector<double>& parameters);
+
 }  // namespace jetpinn::network

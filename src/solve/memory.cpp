@@ -13,6 +13,7 @@
 
 #include "backend/cpu/cpu_term.hpp"
 #include "jetpinn/error.hpp"
+#include "solve/training_judge.hpp"
 #include "solve/training_strategy.hpp"
 
 namespace jetpinn::solver {
@@ -27,7 +28,6 @@ constexpr const char* kNetwork = "network.width or network.depth";
 // Adam's state twice and its mean, a gradient, a scratch vector, and the one being validated.
 constexpr double kCopiesInBackend = 10;
 constexpr double kCopiesToSave = 5;
-constexpr double kMostValidationPoints = 1 << 17;  // in one term
 
 double points_of(const problem::Problem& problem, int term) {
   return static_cast<double>(problem.term_points(term).count);
@@ -83,7 +83,7 @@ void add_cpu_backends(Needs& needs, const problem::Problem& problem, int threads
   for (int term = 0; term < std::ssize(model.terms); ++term) {
     const double count = points_of(problem, term);
     needs[problem.term_points(term).setting] +=
-        (count + std::min(2 * count, kMostValidationPoints)) * model.terms[term].columns *
+        (count + std::min<double>(2 * count, kMostFreshPoints)) * model.terms[term].columns *
         sizeof(Real);
   }
   const double copy = static_cast<double>(model.parameter_count) * sizeof(Real);

@@ -43,24 +43,16 @@ class Training {
         stages_(plan_.stages.empty() ? default_stages() : plan_.stages),
         backend_(hooks.make_backend(model_, plan_.precision)),
         points_(problem, *backend_),
-        judge_(problem, hooks.make_backend(model_, plan_.precision),
-               plan_.stages.empty() ? plan_.tolerance.value_or(kDefaultTolerance) : plan_.tolerance,
-               !plan_.tolerance) {
-    backend_->reserve_vectors(kParameters + 1);
-    backend_->write(kParameters, network::initial_parameters(model_, plan_.seed));
+        judge_(problem, hooks.make_backend(model_, plan_.precision)) {
     for (const ir::TrainingStage& stage : stages_) planned_steps_ += stage.steps;
-    if (plan_.automatic_limit) {
-      const double loss = judge_.fresh_losses(backend_->read(kParameters)).front();
-      plan_.annealing.limit = default_multiplier_limit(model_.terms.front().weight * loss);
-      hooks_.log(fmt::format("annealed multipliers are limited to {:.3g}", plan_.annealing.limit));
-    }
   }
 
   TrainingResult run() {
     optimizer_ = stages_.front().optimizer;
     points_.load({});
-    record(backend_->losses(kParameters));
+    record(initialize());
     if (!std::isfinite(result_.history.back().loss)) end_non_finite();
+    if (plan_.automatic_limit && !ending_) choose_multiplier_limit();
     for (const ir::TrainingStage& stage : stages_) {
       if (ending_) break;
       optimizer_ = stage.optimizer;
@@ -76,6 +68,31 @@ class Training {
   }
 
  private:
+  /// Returns the first losses. A network starts around zero, where log(u) or 1/u has no value.
+  std::vector<double> initialize() {
+    backend_->reserve_vectors(kParameters + 1);
+    std::vector<double> losses;
+    for (const double level : {0.0, 1.0, 0.5, -1.0, 10.0}) {
+      std::vector<double> parameters = network::initial_parameters(model_, plan_.seed);
+      if (level != 0) network::level_outputs(model_, level, parameters);
+      backend_->write(kParameters, parameters);
+      losses = backend_->losses(kParameters);
+      if (!std::isfinite(weighted_sum(losses))) continue;
+      if (level != 0) {
+        hooks_.log(
+            fmt::format("the loss is not finite near zero, so the fields start at {}", level));
+      }
+      break;
+    }
+    return losses;
+  }
+
+  void choose_multiplier_limit() {
+    const double loss = judge_.fresh_losses(backend_->read(kParameters)).front();
+    plan_.annealing.limit = default_multiplier_limit(model_.terms.front().weight * loss);
+    hooks_.log(fmt::format("annealed multipliers are limited to {:.3g}", plan_.annealing.limit));
+  }
+
   void run_adam(const ir::TrainingStage& stage, std::int64_t steps_per_batch) {
     train::Adam adam(*backend_, kParameters, stage.learning_rate, plan_.annealing, steps_per_batch);
     const std::int64_t first_step = result_.steps;
@@ -104,7 +121,7 @@ class Training {
       if (!careful && !row_due) continue;
 
       const std::vector<double> losses = backend_->losses(kParameters);
-      if (std::isfinite(std::accumulate(losses.begin(), losses.end(), 0.0))) {
+      if (std::isfinite(weighted_sum(losses))) {
         adam.keep();
         if (!row_due) continue;
         const bool late = stage.steps - adam.steps_taken() < stage.steps / kAveragedPart;
@@ -179,9 +196,9 @@ class Training {
   void record(const std::vector<double>& losses) {
     add_row(losses);
     if (result_.steps >= next_histograms_) add_histograms();
-    if (ending_ || !judge_.accepts(losses)) return;  // fresh points will hardly do better
-    result_.fresh_losses = judge_.fresh_losses(backend_->read(kParameters));
-    if (judge_.accepts(result_.fresh_losses)) ending_ = Ending::Converged;
+    if (ending_ || !judge_.is_worth_judging(losses)) return;
+    verdict_ = judge_.judge(backend_->read(kParameters));
+    if (verdict_.converged) ending_ = Ending::Converged;
   }
 
   void add_row(const std::vector<double>& losses) {
@@ -219,12 +236,13 @@ class Training {
     if (result_.history.back().step != result_.steps) add_row(backend_->losses(kParameters));
     if (result_.histograms.back().step != result_.steps) add_histograms();
     result_.parameters = backend_->read(kParameters);
-    result_.ending = ending_.value_or(stalled_ ? Ending::Stalled : Ending::StepsDone);
-    if (result_.ending != Ending::Converged) {
-      result_.fresh_losses = judge_.fresh_losses(result_.parameters);
-      const bool broken_off = ending_ == Ending::NonFinite || ending_ == Ending::Interrupted;
-      if (!broken_off && judge_.accepts(result_.fresh_losses)) result_.ending = Ending::Converged;
+    if (ending_ != Ending::Converged) verdict_ = judge_.judge(result_.parameters);
+    if (ending_ != Ending::NonFinite && ending_ != Ending::Interrupted) {
+      if (verdict_.converged) ending_ = Ending::Converged;
+      if (verdict_.fault) ending_ = Ending::NonFinite;
     }
+    result_.ending = ending_.value_or(stalled_ ? Ending::Stalled : Ending::StepsDone);
+    result_.fresh_losses = verdict_.losses;
     result_.tolerance = judge_.tolerance();
     result_.explanation = explain();
     result_.seconds = seconds();
@@ -232,7 +250,7 @@ class Training {
   }
 
   std::string explain() const {
-    std::string assessment = judge_.assess(result_.fresh_losses);
+    const std::string& assessment = verdict_.assessment;
     switch (result_.ending) {
       case Ending::Converged:
         return assessment;
@@ -247,7 +265,7 @@ class Training {
       case Ending::NonFinite:
         break;
     }
-    return fault_.value_or("the loss or its gradient overflows");
+    return fault_.value_or(verdict_.fault.value_or("the loss or its gradient overflows"));
   }
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -267,6 +285,7 @@ class Training {
   bool stalled_ = false;
   std::optional<Ending> ending_;
   std::optional<std::string> fault_;
+  Verdict verdict_;
   TrainingResult result_;
 };
 

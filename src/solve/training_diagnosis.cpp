@@ -58,6 +58,17 @@ std::vector<GradientHistogram> gradient_histograms(const ir::Model& model,
   return histograms;
 }
 
+std::optional<std::string> find_non_finite_residual(const problem::Problem& problem,
+                                                    backend::Backend& backend,
+                                                    backend::VectorId parameters, int term,
+                                                    const ir::Points& points) {
+  const std::vector<double> residuals = backend.residuals(parameters, term);
+  const std::size_t at = first_non_finite(residuals);
+  if (at == residuals.size()) return std::nullopt;
+  return fmt::format("the residual of {} is not finite at {}", problem.model().terms[term].name,
+                     describe_point(problem, points, at % points.count));
+}
+
 std::optional<std::string> find_non_finite(const problem::Problem& problem,
                                            const TrainingPoints& points, backend::Backend& backend,
                                            backend::VectorId parameters,
@@ -65,12 +76,8 @@ std::optional<std::string> find_non_finite(const problem::Problem& problem,
   if (!all_finite(backend.read(parameters))) return std::nullopt;
   const std::vector<ir::Term>& terms = problem.model().terms;
   for (int term = 0; term < static_cast<int>(terms.size()); ++term) {
-    const std::vector<double> residuals = backend.residuals(parameters, term);
-    if (const std::size_t at = first_non_finite(residuals); at < residuals.size()) {
-      const ir::Points batch = points.loaded(term);
-      return fmt::format("the residual of {} is not finite at {}", terms[term].name,
-                         describe_point(problem, batch, at % batch.count));
-    }
+    auto fault = find_non_finite_residual(problem, backend, parameters, term, points.loaded(term));
+    if (fault) return fault;
     backend.term_gradient(parameters, term, scratch);
     if (!all_finite(backend.read(scratch))) {
       return fmt::format("the gradient of {} is not finite", terms[term].name);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Looks inside a run. Both functions overwrite the vector `scratch`.
+// Looks inside a run. The vector `scratch` is overwritten.
 
 #include <optional>
 #include <string>
@@ -16,6 +16,12 @@ std::vector<GradientHistogram> gradient_histograms(const ir::Model& model,
                                                    backend::Backend& backend,
                                                    backend::VectorId parameters,
                                                    backend::VectorId scratch, std::int64_t step);
+
+/// Names the first of a term's points, which the backend holds, whose residual is not finite.
+std::optional<std::string> find_non_finite_residual(const problem::Problem& problem,
+                                                    backend::Backend& backend,
+                                                    backend::VectorId parameters, int term,
+                                                    const ir::Points& points);
 
 /// Names a term whose residual (then with the point) or gradient is not finite. Nothing if the
 /// parameters themselves are not, since that spoils every term alike.

@@ -1,0 +1,129 @@
+#include "solve/training.hpp"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "problem/problem.hpp"
+
+namespace jetpinn::solver {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// u(t) on [0, 1] with u(0) = 1, on a small network, unless the overrides say otherwise.
+class Training : public testing::Test {
+ protected:
+  TrainingResult run(const std::string& equation, const Names& overrides = {}) {
+    const std::string text = "fields = 'u'\nequations = '" + equation + R"('
+      conditions = { on = 't = 0', equations = 'u = 1' }
+      domain.t = [0, 1]
+      network = { width = 8, depth = 2 }
+      sampling.interior = 64)";
+    log.clear();
+    return train(problem::Problem({text, "test.toml", overrides}),
+                 {[](const ir::Model& model, ir::Precision precision) {
+                    return backend::make_cpu_backend(model, precision, {.threads = 1});
+                  },
+                  [this](const HistoryRow& row) { return row.step < last_step; },
+                  [this](const std::string& line) { log += line + "\n"; }});
+  }
+
+  std::int64_t last_step = 6000;
+  std::string log;
+};
+
+bool has(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+TEST_F(Training, ConvergesByDefault) {
+  const TrainingResult result = run("u_t = -2*u");
+  EXPECT_EQ(result.ending, Ending::Converged);
+  for (const double loss : result.fresh_losses) EXPECT_LE(loss, 1e-6);
+}
+
+TEST_F(Training, SmallUnitsAloneDoNotConverge) {
+  last_step = 1000;  // by then every residual is below 1e-3, and the solution still far off
+  for (const TrainingResult& result : {run("u_t = -u/20000", {"domain.t=[0, 86400]"}),
+                                       run("u_t = -2*u", {"conditions.0.equations='u = 1e-6'"})}) {
+    EXPECT_EQ(result.ending, Ending::Interrupted);
+    for (const double loss : result.fresh_losses) EXPECT_LE(loss, 1e-6);
+    EXPECT_TRUE(has(result.explanation, "tightened")) << result.explanation;
+  }
+}
+
+TEST_F(Training, NeverConvergesWhereZeroWould) {
+  for (const TrainingResult& result :
+       {run("u_t = u", {"conditions.0.equations='u = sin(pi)'"}),
+        run("u_t = 9*u", {"conditions.0.equations='u = 1e-4'", "run.tolerance=1e-3"})}) {
+    EXPECT_NE(result.ending, Ending::Converged);
+    EXPECT_TRUE(has(result.explanation, "rules zero out")) << result.explanation;
+  }
+}
+
+TEST_F(Training, AFitOfTheTrainingPointsAloneDoesNotConverge) {
+  const TrainingResult result =
+      run("u_t = cos(30*t)", {"sampling.interior=3", "sampling.every=0", "run.tolerance=1e-3",
+                              "train={optimizer='lbfgs', steps=500}"});
+  EXPECT_LT(result.history.back().loss, 1e-8);
+  EXPECT_NE(result.ending, Ending::Converged);
+}
+
+TEST_F(Training, StartsWhereTheResidualIsDefined) {
+  EXPECT_EQ(run("u_t = -sqrt(u)").ending, Ending::Converged);
+  EXPECT_TRUE(has(log, "start at 1")) << log;
+}
+
+TEST_F(Training, BacksOffFromAStepThatLeavesTheFiniteNumbers) {
+  const TrainingResult result = run("u_t = -sqrt(u)", {"train={steps=500, learning_rate=5}"});
+  EXPECT_TRUE(has(log, "half the learning rate")) << log;
+  EXPECT_EQ(result.ending, Ending::StepsDone);
+  EXPECT_LT(result.history.back().loss, result.history.front().loss);
+}
+
+TEST_F(Training, NamesThePointThatHasNoResidual) {
+  for (const std::string every : {"sampling.every=0", "sampling.every=1"}) {
+    const TrainingResult result = run("u_t = sqrt(t - 0.002)", {"train={steps=300}", every});
+    EXPECT_EQ(result.ending, Ending::NonFinite);
+    EXPECT_TRUE(has(result.explanation, "pde is not finite at t = 0.00")) << result.explanation;
+    EXPECT_TRUE(std::isfinite(std::reduce(result.parameters.begin(), result.parameters.end())));
+  }
+}
+
+TEST_F(Training, AveragingRemovesTheNoiseOfSmallBatches) {
+  Names noisy = {"sampling={interior=4, method='random', every=1}",
+                 "train={steps=6000, learning_rate=0.01}"};
+  last_step = 7000;
+  const double averaged = run("u_t = cos(3*t)", noisy).fresh_losses[0];
+  noisy.emplace_back("train.0.average=false");
+  EXPECT_LT(averaged, run("u_t = cos(3*t)", noisy).fresh_losses[0]);
+}
+
+TEST_F(Training, MultipliersKeepToTheirLimitAndRestUnderLbfgs) {
+  Names annealed = {"weighting.method=annealing",
+                    "train=[{steps=1000}, {optimizer='lbfgs', steps=20}]"};
+  const TrainingResult forced = run("u_t = 100*cos(9*t)", annealed);
+  const HistoryRow& after_adam = forced.history.at(10);
+  EXPECT_EQ(after_adam.step, 1000);
+  EXPECT_GT(after_adam.weights[1], 100);
+  EXPECT_LT(after_adam.weights[1], 5500 / 8);
+  EXPECT_EQ(forced.history.back().weights, after_adam.weights);
+
+  annealed.emplace_back("weighting.limit=3");
+  EXPECT_NEAR(run("u_t = 100*cos(9*t)", annealed).history.back().weights[1], 3, 1e-9);
+}
+
+TEST_F(Training, HistogramsCountEveryWeightOfEveryLayer) {
+  const TrainingResult result = run("u_t = -2*u", {"train={steps=250}"});
+  EXPECT_EQ(result.histograms.front().step, 0);
+  EXPECT_EQ(result.histograms.back().step, 250);
+  for (const GradientHistogram& histogram : result.histograms) {
+    EXPECT_EQ(std::reduce(histogram.counts.begin(), histogram.counts.end(), histogram.zeros),
+              histogram.layer == "hidden1" ? 64 : 8);
+  }
+}
+
+}  // namespace
+}  // namespace jetpinn::solver
