@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 
 #include "expr/compile.hpp"
 #include "geometry/pieces.hpp"
@@ -104,6 +105,14 @@ Place::Place(expr::Scope& scope, const std::vector<Axis>& axes, const expr::Text
     cells_.push_back(std::move(cell));
   }
   if (cells_.empty()) text.fail(0, "this place has no points in the domain");
+}
+
+int Place::slices_along(int axis) const {
+  std::set<double> values;
+  for (const Cell& cell : cells_) {
+    if (cell.sides[axis].is_pinned()) values.insert(cell.sides[axis].low);
+  }
+  return static_cast<int>(values.size());
 }
 
 void Place::sample(Method method, Random& random, std::size_t count, double* out) const {

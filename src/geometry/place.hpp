@@ -18,6 +18,8 @@ class Place {
   /// 0 for isolated points, which are then the cells.
   int dimension() const { return cells_.front().dimension(); }
   std::size_t cell_count() const { return cells_.size(); }
+  /// At how many different values of the axis some cell is pinned.
+  int slices_along(int axis) const;
 
   /// Writes physical coordinates as [axis][point]. Each cell's share of the points follows its
   /// measure to within one point, and exactly on average.

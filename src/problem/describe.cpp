@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "problem/determinacy.hpp"
+
 namespace jetpinn::problem {
 namespace {
 
@@ -119,6 +121,20 @@ std::string describe_reference(const Reference& reference) {
   return text;
 }
 
+std::string describe_determinacy(const Statement& statement) {
+  if (const std::optional<std::string> missing = missing_condition(statement)) {
+    return line("missing", *missing + "; a run cannot converge");
+  }
+  std::string text;
+  for (const std::string& field : floating_fields(statement)) {
+    text +=
+        line("note",
+             fmt::format("'{}' appears only differentiated, so it is found only up to a constant",
+                         field));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string describe(const Statement& statement, const ir::Model& model,
@@ -139,7 +155,7 @@ std::string describe(const Statement& statement, const ir::Model& model,
     text += line("train", describe_stage(stage));
   text += line("run", describe_run(options.plan));
   if (statement.reference) text += describe_reference(*statement.reference);
-  return text;
+  return text + describe_determinacy(statement);
 }
 
 }  // namespace jetpinn::problem

@@ -9,6 +9,7 @@
 #include "expr/parser.hpp"
 #include "jetpinn/error.hpp"
 #include "problem/describe.hpp"
+#include "problem/determinacy.hpp"
 #include "problem/statement.hpp"
 
 namespace jetpinn::problem {
@@ -169,6 +170,10 @@ bool Problem::is_observable(const std::string& name) const {
   const expr::Scope& scope = data_->statement.scope;
   const std::optional<expr::Mention> mention = scope.find(name);
   return mention && scope.graph()[mention->symbol->value.id].live;
+}
+
+std::optional<std::string> Problem::missing_condition() const {
+  return problem::missing_condition(data_->statement);
 }
 
 std::string Problem::describe() const {

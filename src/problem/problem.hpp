@@ -105,6 +105,9 @@ class Problem {
   /// Whether `name` is a field, a definition that depends on one, or a derivative of either.
   bool is_observable(const std::string& name) const;
 
+  /// Why the solution cannot be unique, as a clause, if the form of the equations shows it.
+  std::optional<std::string> missing_condition() const;
+
   /// The problem as understood, in lines of plain text.
   std::string describe() const;
 

@@ -37,7 +37,10 @@ double least_variation(const TrainedModel& model) {
 }  // namespace
 
 Judge::Judge(const problem::Problem& problem, std::unique_ptr<backend::Backend> backend)
-    : problem_(problem), backend_(std::move(backend)), tolerance_(problem.plan().tolerance) {
+    : problem_(problem),
+      backend_(std::move(backend)),
+      tolerance_(problem.plan().tolerance),
+      missing_condition_(problem.missing_condition()) {
   backend_->reserve_vectors(kParameters + 1);
   const bool by_default = !tolerance_ && problem.plan().stages.empty();
   if (!tolerance_ && !by_default) return;
@@ -90,7 +93,7 @@ std::vector<double> Judge::losses_on_same_points(const std::vector<double>& para
 }
 
 bool Judge::is_worth_judging(const std::vector<double>& losses) const {
-  if (!tolerance_ || zero_is_a_solution_) return false;
+  if (!can_converge()) return false;
   for (std::size_t term = 0; term < losses.size(); ++term) {
     if (!(std::sqrt(losses[term]) <= bound(term, 1))) return false;
   }
@@ -119,11 +122,13 @@ Verdict Judge::judge(const std::vector<double>& parameters) {
         find_non_finite_residual(problem_, *backend_, kParameters, term, latest_draw(term))
             .value_or("the loss overflows");
   }
-  verdict.converged = tolerance_ && !zero_is_a_solution_ && worst_excess <= 1;
+  verdict.converged = can_converge() && worst_excess <= 1;
   verdict.assessment =
       fmt::format("the worst RMS residual on fresh points is {:.2e} ({})",
                   std::sqrt(verdict.losses[worst]), problem_.model().terms[worst].name);
-  if (zero_is_a_solution_) {
+  if (missing_condition_) {
+    verdict.assessment += ", but the solution is not unique: " + *missing_condition_;
+  } else if (zero_is_a_solution_) {
     verdict.assessment +=
         ", but that proves nothing, since zero would meet the tolerance too: add a condition that "
         "rules zero out, or tighten the tolerance";

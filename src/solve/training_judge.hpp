@@ -42,6 +42,7 @@ class Judge {
   Verdict judge(const std::vector<double>& parameters);
 
  private:
+  bool can_converge() const { return tolerance_ && !missing_condition_ && !zero_is_a_solution_; }
   ir::Points latest_draw(int term) const;
   std::vector<double> untrained_residuals();
   double bound(std::size_t term, double variation) const;
@@ -50,6 +51,7 @@ class Judge {
   std::unique_ptr<backend::Backend> backend_;
   std::optional<double> tolerance_;
   std::vector<double> untrained_;  // RMS residuals by term; empty under the user's own tolerance
+  std::optional<std::string> missing_condition_;
   bool zero_is_a_solution_ = false;
   std::int64_t draws_ = 0;
 };

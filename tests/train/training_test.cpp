@@ -63,6 +63,14 @@ TEST_F(Training, NeverConvergesWhereZeroWould) {
   }
 }
 
+TEST_F(Training, NeverConvergesWhileAConditionIsMissing) {
+  const TrainingResult result =
+      run("u_tt = -u", {"run.tolerance=1e-2", "train={optimizer='lbfgs', steps=200}"});
+  for (const double loss : result.fresh_losses) EXPECT_LE(loss, 1e-4);
+  EXPECT_NE(result.ending, Ending::Converged);
+  EXPECT_TRUE(has(result.explanation, "needs 2 conditions")) << result.explanation;
+}
+
 TEST_F(Training, AFitOfTheTrainingPointsAloneDoesNotConverge) {
   const TrainingResult result =
       run("u_t = cos(30*t)", {"sampling.interior=3", "sampling.every=0", "run.tolerance=1e-3",

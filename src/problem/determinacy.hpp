@@ -1,0 +1,19 @@
+#pragma once
+
+// What the form of the equations shows to be left open. Passing does not make a problem well posed.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/statement.hpp"
+
+namespace jetpinn::problem {
+
+/// What keeps the solution from being unique, as a clause.
+std::optional<std::string> missing_condition(const Statement& statement);
+
+/// The fields that appear only differentiated, so that any constant may be added to them.
+std::vector<std::string> floating_fields(const Statement& statement);
+
+}  // namespace jetpinn::problem
