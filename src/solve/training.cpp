@@ -49,6 +49,7 @@ class Training {
 
   TrainingResult run() {
     optimizer_ = stages_.front().optimizer;
+    if (const auto missing = problem_.missing_condition()) hooks_.log(*missing);
     points_.load({});
     record(initialize());
     if (!std::isfinite(result_.history.back().loss)) end_non_finite();
