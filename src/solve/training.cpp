@@ -53,7 +53,9 @@ class Training {
     points_.load({});
     record(initialize());
     if (!std::isfinite(result_.history.back().loss)) end_non_finite();
-    if (plan_.automatic_limit && !ending_) choose_multiplier_limit();
+    if (plan_.automatic_limit && !ending_) {
+      first_loss_ = judge_.fresh_losses(backend_->read(kParameters)).front();
+    }
     for (const ir::TrainingStage& stage : stages_) {
       if (ending_) break;
       optimizer_ = stage.optimizer;
@@ -88,10 +90,10 @@ class Training {
     return losses;
   }
 
-  void choose_multiplier_limit() {
-    const double loss = judge_.fresh_losses(backend_->read(kParameters)).front();
-    plan_.annealing.limit = default_multiplier_limit(model_.terms.front().weight * loss);
-    hooks_.log(fmt::format("annealed multipliers are limited to {:.3g}", plan_.annealing.limit));
+  double multiplier_limit() const {
+    const double weight = model_.terms.front().weight;
+    return default_multiplier_limit(weight * first_loss_,
+                                    weight * result_.history.back().losses.front());
   }
 
   void run_adam(const ir::TrainingStage& stage, std::int64_t steps_per_batch) {
@@ -113,6 +115,7 @@ class Training {
                                            steps_to_multiple(step, kStepsPerRow),
                                            steps_to_multiple(step, batches * steps_per_batch)});
       points_.load(pool_at(step));
+      if (plan_.automatic_limit) adam.limit_multipliers(multiplier_limit());
       adam.run(static_cast<int>(count));
       const bool last = adam.steps_taken() == stage.steps;
       if (!last) points_.prepare(pool_at(adam.steps_taken()));
@@ -279,6 +282,7 @@ class Training {
   TrainingPoints points_;
   Judge judge_;
   std::int64_t planned_steps_ = 0;
+  double first_loss_ = 0;  // of the equations, on fresh points
 
   ir::Optimizer optimizer_ = ir::Optimizer::Adam;
   std::int64_t first_batch_ = 0;  // of the present stage

@@ -22,7 +22,11 @@ inline std::int64_t default_resample_every(ir::Optimizer optimizer) {
 }
 
 /// Strongly forced equations need heavy conditions, and weakly forced ones drown under them. So the
-/// limit on annealed multipliers follows the equations' weighted loss before training.
-inline double default_multiplier_limit(double first_loss) { return std::fmax(10, first_loss / 8); }
+/// limit on annealed multipliers follows the equations' weighted loss before training. It stays low
+/// until that loss has halved, since heavy conditions can flatten a young network for good.
+inline double default_multiplier_limit(double first_loss, double loss) {
+  constexpr double kLeast = 10;
+  return loss > first_loss / 2 ? kLeast : std::fmax(kLeast, first_loss / 8);
+}
 
 }  // namespace jetpinn::solver

@@ -18,6 +18,8 @@ class Adam {
   void run(int steps);
   std::int64_t steps_taken() const { return next_.first; }
 
+  void limit_multipliers(double limit) { next_.annealing.limit = limit; }
+
   /// Marks the present state as sound.
   void keep();
 

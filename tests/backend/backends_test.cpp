@@ -4,7 +4,7 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/cuda/cuda_backend.hpp"
-#include "tests/backend/suite.hpp"
+#include "tests/backend/suite/comparison.hpp"
 
 namespace jetpinn::backend::suite {
 namespace {
@@ -56,6 +56,22 @@ std::vector<Candidate> cuda_candidates() {
   return candidates;
 }
 
+// Too many points for the emulator, but enough to give every block of a large GPU several tiles.
+class FullDevice : public BackendSuite {};
+
+TEST_P(FullDevice, GradientOfManyPoints) {
+  const Case problem =
+      make_case("many points", {{{network::Kind::Mlp, 5, 2}}}, {{{0}, {{1}}, 150001}});
+  expect_like_reference(GetParam(), problem, [](Backend& backend, const Case& of, Record& record) {
+    record.add_each("loss", backend.gradient(kParameters, kMean));
+    record.add_by_layer("gradient", of.model, backend.read(kMean));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, FullDevice, testing::Values(on_cpu({3}, Precision::F32)),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Gpu, FullDevice, testing::ValuesIn(cuda_candidates()),
+                         testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Cpu, BackendSuite, testing::ValuesIn(cpu_candidates()),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Gpu, BackendSuite, testing::ValuesIn(cuda_candidates()),

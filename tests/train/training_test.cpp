@@ -111,10 +111,12 @@ TEST_F(Training, AveragingRemovesTheNoiseOfSmallBatches) {
 
 TEST_F(Training, MultipliersKeepToTheirLimitAndRestUnderLbfgs) {
   Names annealed = {"weighting.method=annealing",
-                    "train=[{steps=1000}, {optimizer='lbfgs', steps=20}]"};
+                    "train=[{steps=3000, learning_rate=3e-3}, {optimizer='lbfgs', steps=20}]"};
   const TrainingResult forced = run("u_t = 100*cos(9*t)", annealed);
-  const HistoryRow& after_adam = forced.history.at(10);
-  EXPECT_EQ(after_adam.step, 1000);
+  const HistoryRow& after_adam = forced.history.at(30);
+  EXPECT_GT(forced.history.at(1).losses[0], 4000);
+  EXPECT_LE(forced.history.at(1).weights[1], 10);
+  EXPECT_EQ(after_adam.step, 3000);
   EXPECT_GT(after_adam.weights[1], 100);
   EXPECT_LT(after_adam.weights[1], 5500 / 8);
   EXPECT_EQ(forced.history.back().weights, after_adam.weights);

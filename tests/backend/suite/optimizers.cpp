@@ -127,6 +127,11 @@ TEST_P(BackendSuite, AdamOnManyParameters) {
                         adam_calls({3}, {2, Statistic::Quantile, 0.5, true, 1}));
 }
 
+TEST_P(BackendSuite, AnnealingKeepsToItsLimit) {
+  const AnnealingRule limited{1, Statistic::Quantile, 0.05, false, 0.9, 2.5};
+  expect_like_reference(GetParam(), pooled("limited"), adam_calls({3}, limited));
+}
+
 // More steps than one CUDA graph holds.
 TEST_P(BackendSuite, AdamInOneLongCall) {
   const Case problem = make_case("long", {{{Kind::Mlp, 3, 1}}}, {{{0}, {}, 5, 7}, {{0}, {}, 3, 3}});
