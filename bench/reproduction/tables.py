@@ -101,7 +101,9 @@ PROBLEMS = Table(
         "Cavity, worst error": plain_and_both("cavity", WORST),
         "Restated cavity, worst error": plain_and_both("cavity_restated", WORST),
         **{
-            f"Restated cavity, {name}": plain_and_both("cavity_restated", name, (value, value), ".5f")
+            f"Restated cavity, {name}": plain_and_both(
+                "cavity_restated", name, (value, value), ".5f"
+            )
             for name, value in EXTREMA.items()
         },
     },
