@@ -93,7 +93,8 @@ class Training {
   double multiplier_limit() const {
     const double weight = model_.terms.front().weight;
     return default_multiplier_limit(weight * first_loss_,
-                                    weight * result_.history.back().losses.front());
+                                    weight * result_.history.back().losses.front(),
+                                    problem_.architecture().kind);
   }
 
   void run_adam(const ir::TrainingStage& stage, std::int64_t steps_per_batch) {

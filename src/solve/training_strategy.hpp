@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ir/training_plan.hpp"
+#include "network/architecture.hpp"
 
 namespace jetpinn::solver {
 
@@ -22,11 +23,15 @@ inline std::int64_t default_resample_every(ir::Optimizer optimizer) {
 }
 
 /// Strongly forced equations need heavy conditions, and weakly forced ones drown under them. So the
-/// limit on annealed multipliers follows the equations' weighted loss before training. It stays low
-/// until that loss has halved, since heavy conditions can flatten a young network for good.
-inline double default_multiplier_limit(double first_loss, double loss) {
+/// limit on annealed multipliers follows the equations' weighted loss before training.
+inline double default_multiplier_limit(double first_loss, double loss, network::Kind kind) {
   constexpr double kLeast = 10;
-  return loss > first_loss / 2 ? kLeast : std::fmax(kLeast, first_loss / 8);
+  const double full = first_loss / 8;
+  if (!(full > kLeast)) return kLeast;
+  if (loss <= first_loss / 2) return full;
+  // Until it has found the forcing, heavy conditions can flatten a network for good. The MLP, which
+  // starts as an odd function, bears none at all.
+  return kind == network::Kind::Mlp ? 1 : kLeast;
 }
 
 }  // namespace jetpinn::solver

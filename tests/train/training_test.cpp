@@ -115,7 +115,7 @@ TEST_F(Training, MultipliersKeepToTheirLimitAndRestUnderLbfgs) {
   const TrainingResult forced = run("u_t = 100*cos(9*t)", annealed);
   const HistoryRow& after_adam = forced.history.at(30);
   EXPECT_GT(forced.history.at(1).losses[0], 4000);
-  EXPECT_LE(forced.history.at(1).weights[1], 10);
+  EXPECT_LE(forced.history.at(1).weights[1], 1);
   EXPECT_EQ(after_adam.step, 3000);
   EXPECT_GT(after_adam.weights[1], 100);
   EXPECT_LT(after_adam.weights[1], 5500 / 8);
