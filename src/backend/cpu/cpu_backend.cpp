@@ -15,7 +15,8 @@ namespace {
 constexpr double kMultiplyAddsPerWorker = 1e5;
 constexpr double kVectorEntriesPerWorker = 2e4;
 
-/// Up to this width the fused kernels' own products beat BLAS, which must pack its operands.
+/// Up to this width the fused kernels' own products match or beat BLAS, which must pack its
+/// operands.
 constexpr int kWidestFused = 512;
 
 bool is_layered(const ir::Model& model, Schedule schedule) {
