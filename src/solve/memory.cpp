@@ -53,8 +53,7 @@ void add_drawn_points(Needs& needs, const problem::Problem& problem) {
 
 /// The optimisers share their vectors, so only the longest history counts.
 void add_history(Needs& needs, const ir::TrainingPlan& plan, double bytes_per_copy) {
-  const std::vector<ir::TrainingStage> stages =
-      plan.stages.empty() ? default_stages() : plan.stages;
+  const std::vector<ir::TrainingStage> stages = stages_to_run(plan);
   const auto pairs = [](const ir::TrainingStage& stage) {
     return stage.optimizer == ir::Optimizer::Lbfgs ? stage.history : 0;
   };

@@ -22,8 +22,8 @@ constexpr std::int64_t kStepsPerRow = 100;
 constexpr std::int64_t kHistogramSets = 10;
 constexpr std::int64_t kAveragedPart = 20;  // the last twentieth of an Adam stage
 constexpr int kMostBackOffs = 16;
-constexpr double kMultiplyAddsPerCall =
-    1e10;  // a fraction of a second, so that interrupts are felt
+// A fraction of a second, so that interrupts are felt.
+constexpr double kMultiplyAddsPerCall = 1e10;
 
 // The optimisers take the vectors after the parameters.
 constexpr backend::VectorId kScratch = 0;
@@ -40,7 +40,7 @@ class Training {
         model_(problem.model()),
         hooks_(hooks),
         plan_(problem.plan()),
-        stages_(plan_.stages.empty() ? default_stages() : plan_.stages),
+        stages_(stages_to_run(plan_)),
         backend_(hooks.make_backend(model_, plan_.precision)),
         points_(problem, *backend_),
         judge_(problem, hooks.make_backend(model_, plan_.precision)) {
@@ -128,12 +128,7 @@ class Training {
       const std::vector<double> losses = backend_->losses(kParameters);
       if (std::isfinite(weighted_sum(losses))) {
         adam.keep();
-        if (!row_due) continue;
-        const bool late = stage.steps - adam.steps_taken() < stage.steps / kAveragedPart;
-        if (stage.average && late) adam.add_to_mean();
-        const bool averaged =
-            last && adam.states_in_mean() > 1 && adopt_if_better(adam.parameter_mean());
-        record(averaged ? backend_->losses(kParameters) : losses);
+        if (row_due) record(average(adam, stage) ? backend_->losses(kParameters) : losses);
         continue;
       }
       careful_until = std::max(careful_until, adam.steps_taken());
@@ -145,6 +140,13 @@ class Training {
       hooks_.log(fmt::format("the loss is not finite: back to step {}, at half the learning rate",
                              result_.steps));
     }
+  }
+
+  /// Collects a stage's late states. True if, at its end, their mean has replaced the parameters.
+  bool average(train::Adam& adam, const ir::TrainingStage& stage) {
+    const std::int64_t left = stage.steps - adam.steps_taken();
+    if (stage.average && left < stage.steps / kAveragedPart) adam.add_to_mean();
+    return left == 0 && adam.states_in_mean() > 1 && adopt_if_better(adam.parameter_mean());
   }
 
   bool adopt_if_better(backend::VectorId candidate) {

@@ -11,8 +11,9 @@ namespace jetpinn::solver {
 
 inline constexpr double kDefaultTolerance = 1e-3;
 
-/// Adam finds the solution's shape, and L-BFGS its digits.
-inline std::vector<ir::TrainingStage> default_stages() {
+/// The user's stages. Without any, Adam finds the solution's shape, and L-BFGS its digits.
+inline std::vector<ir::TrainingStage> stages_to_run(const ir::TrainingPlan& plan) {
+  if (!plan.stages.empty()) return plan.stages;
   return {{.optimizer = ir::Optimizer::Adam, .steps = 2000, .learning_rate = {3e-3, 0.5, 1000}},
           {.optimizer = ir::Optimizer::Lbfgs, .steps = 30000, .learning_rate = {}, .history = 200}};
 }
