@@ -39,6 +39,14 @@ JETPINN_INLINE Simd<Real> tanh(Simd<Real> x) {
   return (below * q + above * p) / (above * q + below * p);
 }
 
+template <class Real>
+JETPINN_INLINE Simd<Real> gather(const Real* entries, int count, Simd<Real> index) {
+  for (int i = 0; i < Simd<Real>::kLanes; ++i) {
+    index.raw[i] = math::gather<Real>(entries, count, index.raw[i]);
+  }
+  return index;
+}
+
 // The functions are named as builtins, since <cmath>'s inline overloads are shared at link time.
 #define JETPINN_LANE_BY_LANE(name, Real, builtin)                              \
   JETPINN_INLINE Simd<Real> name(Simd<Real> x) {                               \

@@ -70,6 +70,7 @@ JETPINN_INLINE void interpret(const ProgramView<Real>& program, Strided<Lane> re
       case Opcode::Seed: target = io.seed(i.a); break;
       case Opcode::StoreResult: io.store_result(i.a, target); break;
       case Opcode::StoreAdjoint: io.store_adjoint(i.a, i.b, i.c, target); break;
+      case Opcode::Gather: target = gather(program.constants + i.b, i.c, registers[i.a]); break;
       default: target = apply(i.opcode, registers[i.a], registers[i.b], registers[i.c]);
     }
     // clang-format on

@@ -28,6 +28,14 @@ JETPINN_INLINE Real select(bool test, Real if_true, Real if_false) {
   return test ? if_true : if_false;
 }
 
+/// The entry at `index`, rounded down and clamped. NaN stays NaN.
+template <class Real>
+JETPINN_INLINE Real gather(const Real* entries, int count, Real index) {
+  if (index < Real(1)) return entries[0];
+  if (index < Real(count - 1)) return entries[static_cast<int>(index)];
+  return Real(0) < index ? entries[count - 1] : index;
+}
+
 /// Lanes a fixed distance apart: the components of one neuron's jet, or a program's registers.
 template <class Lane>
 struct Strided {

@@ -14,6 +14,8 @@ enum class Opcode : int {
   // ... = target
   StoreResult,   // result a
   StoreAdjoint,  // the adjoint of component c of output b of evaluation a
+  // target = constants[b + i], where i is register a rounded down and clamped to [0, c)
+  Gather,
   // target = f(register a)
   Negate, Sqrt, Exp, Log, Sin, Cos, Tan, Sinh, Cosh, Tanh, Sech, Asin, Acos, Atan, Erf, Abs, Sign,
   Floor, Not,

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "backend/jacobian.hpp"
 #include "ir/model.hpp"
 #include "ir/training_plan.hpp"
 
 namespace jetpinn::backend {
-
-/// Names one of a backend's vectors. Each has one entry for each parameter, and stays in the
-/// backend's memory and precision.
-using VectorId = int;
 
 enum class Schedule {
   Automatic,
@@ -63,7 +61,7 @@ class Backend {
   virtual void combine(VectorId out, std::span<const VectorId> vectors,
                        std::span<const double> factors) = 0;
 
-  /// One term's residuals, as [result][point].
+  /// One term's residuals, as [equation][stage][point].
   virtual std::vector<double> residuals(VectorId parameters, int term) = 0;
 
   /// Each term's mean summed squared residual, without its weight or multiplier.
@@ -77,6 +75,9 @@ class Backend {
 
   /// May return before the steps are done; later calls see their results.
   virtual void adam(const AdamSteps& steps) = 0;
+
+  /// It must not outlive the backend.
+  virtual std::unique_ptr<Jacobian> make_jacobian() { return nullptr; }
 };
 
 }  // namespace jetpinn::backend

@@ -9,6 +9,8 @@ namespace jetpinn::backend {
 struct RowPlan {
   std::vector<math::Step> steps;
   int rows = 0;
+  int output_row = 0;  // the outputs' rows are consecutive, and so are their adjoints'
+  int output_adjoint_row = 0;
 };
 
 /// Gives every value rows of its own, and lets adjoints whose lives do not overlap share theirs.

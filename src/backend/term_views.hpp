@@ -44,8 +44,9 @@ std::vector<math::EvaluationView<Real>> evaluation_views(const ir::Model& model,
     view.rows = plan.rows;
     view.inputs = network.inputs;
     view.outputs = network.outputs();
-    view.output_row = plan.steps.back().row;
-    view.output_adjoint_row = plan.steps.back().adjoint_row;
+    view.stage_outputs = view.outputs / term.stages;
+    view.output_row = plan.output_row;
+    view.output_adjoint_row = plan.output_adjoint_row;
     view.first_column = evaluation.first_column;
     view.input_jets = keep(rounded<Real>(input_jets(layout, network.inputs)));
     view.shape.components = layout.components();
@@ -72,7 +73,10 @@ math::TermView<Real> term_view(const ir::Term& term,
           program_view(term.adjoint),
           std::max(term.residual.registers, term.adjoint.registers),
           term.columns,
-          term.results};
+          term.results,
+          term.stages,
+          term.stage_columns,
+          term.mixing.empty() ? nullptr : keep(rounded<Real>(term.mixing))};
 }
 
 }  // namespace jetpinn::backend

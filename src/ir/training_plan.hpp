@@ -10,7 +10,7 @@
 namespace jetpinn::ir {
 
 enum class Precision { F32, F64 };
-enum class Optimizer { Adam, Lbfgs };
+enum class Optimizer { Adam, Lbfgs, Lm };
 
 struct TrainingStage {
   Optimizer optimizer = Optimizer::Adam;
@@ -20,12 +20,15 @@ struct TrainingStage {
   int history = 50;                  // L-BFGS
 };
 
-/// `[[train]]`, `[weighting]`, `[run]` and `[sampling] every`, as the user gave them.
+/// `[[train]]`, `[weighting]`, `[run]` and training's part of `[sampling]` and `[time]`, as the user
+/// gave them.
 struct TrainingPlan {
   std::vector<TrainingStage> stages;  // empty for the default strategy
   math::AnnealingRule annealing;
   bool automatic_limit = false;                // the rule's limit is to follow from the first loss
   std::optional<std::int64_t> resample_every;  // 0 is never
+  std::optional<bool> adaptive;                // whether points crowd where the residual is large
+  int windows = 0;                             // 0 if not given
   std::uint64_t seed = 0;
   Precision precision = Precision::F64;
   std::optional<double> tolerance;

@@ -1,81 +1,30 @@
 #include "network/architecture.hpp"
 
-#include <climits>
+#include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <optional>
-#include <utility>
 
-#include "jetpinn/error.hpp"
+#include "network/builder.hpp"
+#include "network/embedding.hpp"
+#include "network/recurrent.hpp"
 
 namespace jetpinn::network {
 namespace {
 
-constexpr int kInputs = 0;
-
-/// The standard deviations of a layer's first weights and biases.
-struct Spread {
-  double weights = 0;
-  double bias = 0;
-};
-
 double glorot(int fan_in, int width) { return std::sqrt(2.0 / (fan_in + width)); }
 
-/// Each method appends an operation and returns the value that it produces.
-class Builder {
- public:
-  Builder(ir::Network& network, int& parameter_count)
-      : network_(network), parameter_count_(parameter_count) {}
+int hidden_layer(Builder& builder, const Architecture& a, const std::string& name, int operand,
+                 Spread spread) {
+  return builder.dense(builder.affine(name, a.width, builder.width_of(operand), spread), {operand},
+                       a.activation);
+}
 
-  int dense(std::string name, int operand, int width, math::Activation activation,
-            std::optional<Spread> spread = {}) {
-    ir::Operation layer;
-    layer.name = std::move(name);
-    layer.width = width;
-    layer.operands = {operand};
-    layer.activation = activation;
-    layer.fan_in = width_of(operand);
-    layer.weights = claim(std::int64_t{width} * layer.fan_in);
-    layer.bias = claim(width);
-    layer.weight_deviation = spread ? spread->weights : glorot(layer.fan_in, width);
-    layer.bias_deviation = spread ? spread->bias : 0;
-    return append(std::move(layer));
-  }
-
-  int blend(int gate, int closed, int open) {
-    ir::Operation mix;
-    mix.kind = math::StepKind::Blend;
-    mix.width = width_of(gate);
-    mix.operands = {gate, closed, open};
-    return append(std::move(mix));
-  }
-
- private:
-  int width_of(int value) const {
-    return value == kInputs ? network_.inputs : network_.operations[value - 1].width;
-  }
-
-  int claim(std::int64_t count) {
-    if (parameter_count_ + count > INT_MAX) {
-      throw InputError(
-          "the network has over 2^31 parameters; lower network.width or network.depth");
-    }
-    return std::exchange(parameter_count_, parameter_count_ + static_cast<int>(count));
-  }
-
-  int append(ir::Operation operation) {
-    network_.operations.push_back(std::move(operation));
-    return static_cast<int>(network_.operations.size());
-  }
-
-  ir::Network& network_;
-  int& parameter_count_;
-};
-
-int mlp(Builder& builder, const Architecture& a) {
-  int hidden = kInputs;
+int mlp(Builder& builder, const Architecture& a, int inputs) {
+  constexpr double kBiasSpread = 0.3;
+  int hidden = inputs;
   for (int layer = 0; layer < a.depth; ++layer) {
-    hidden = builder.dense("hidden" + std::to_string(layer), hidden, a.width, a.activation);
+    Spread spread{glorot(builder.width_of(hidden), a.width), a.frequency ? kBiasSpread : 0};
+    if (layer == 0) spread.weights *= a.frequency.value_or(1);
+    hidden = hidden_layer(builder, a, "hidden" + std::to_string(layer), hidden, spread);
   }
   return hidden;
 }
@@ -83,29 +32,68 @@ int mlp(Builder& builder, const Architecture& a) {
 int gated(Builder& builder, const Architecture& a, int inputs) {
   // Under Glorot's rule the layers that read the inputs would start nearly linear, and all through
   // the origin. These bend across the domain, while the gates start gentle.
-  const Spread bent{1 / std::sqrt(inputs), 0.5};
+  const Spread bent{1 / std::sqrt(builder.width_of(inputs)), 0.5};
   const Spread gentle{glorot(a.width, a.width) / 2, 0};
-  const int u = builder.dense("encoder_u", kInputs, a.width, a.activation, bent);
-  const int v = builder.dense("encoder_v", kInputs, a.width, a.activation, bent);
-  int hidden = builder.dense("hidden0", kInputs, a.width, a.activation, bent);
+  const int u = hidden_layer(builder, a, "encoder_u", inputs, bent);
+  const int v = hidden_layer(builder, a, "encoder_v", inputs, bent);
+  int hidden = hidden_layer(builder, a, "hidden0", inputs, bent);
   for (int layer = 0; layer < a.depth; ++layer) {
-    const int gate =
-        builder.dense("gate" + std::to_string(layer), hidden, a.width, a.activation, gentle);
+    const int gate = hidden_layer(builder, a, "gate" + std::to_string(layer), hidden, gentle);
     hidden = builder.blend(gate, u, v);
   }
   return hidden;
 }
 
+void output_at_every_stage(Builder& builder, int value, int stages) {
+  if (stages == 1) return builder.add_output(value);
+  for (int stage = 0; stage < stages; ++stage) builder.add_output(builder.add(1, {value}));
+}
+
+void add_network(Builder& builder, const NetworkPlan& plan, int stages, std::uint64_t seed) {
+  const Architecture& a = plan.architecture;
+  const int inputs = embed_inputs(builder, plan, seed);
+  if (is_recurrent(a.kind)) return unroll_recurrent(builder, plan, inputs, stages);
+
+  const int hidden = a.kind == Kind::Gated ? gated(builder, a, inputs) : mlp(builder, a, inputs);
+  const int own_stages = plan.steady ? 1 : stages;
+  // Stages that start alike are a solution that is smooth in time.
+  const Affine output =
+      builder.readout(plan.fields, own_stages, a.width, glorot(a.width, plan.fields * own_stages));
+  output_at_every_stage(builder, builder.dense(output, {hidden}, math::Activation::None),
+                        stages / own_stages);
+}
+
+void add_unknowns(Builder& builder, int count, int stages) {
+  builder.begin_network(1, "");
+  const Affine constant{count, builder.constants(std::vector<double>(count)),
+                        builder.tensor("unknowns", "bias", {count}, 0).first};
+  output_at_every_stage(builder, builder.dense(constant, {kInputs}, math::Activation::None), stages);
+}
+
 }  // namespace
 
-int add_network(ir::Model& model, const Architecture& architecture, int inputs, int outputs) {
-  ir::Network& network = model.networks.emplace_back();
-  network.inputs = inputs;
-  Builder builder(network, model.parameter_count);
-  const int hidden = architecture.kind == Kind::Gated ? gated(builder, architecture, inputs)
-                                                      : mlp(builder, architecture);
-  builder.dense("output", hidden, outputs, math::Activation::None);
-  return static_cast<int>(model.networks.size()) - 1;
+Architecture default_architecture(Kind kind, int stages, bool grows) {
+  Architecture a{.kind = kind, .free_size = true, .free_activation = true};
+  if (is_recurrent(kind)) {
+    a.width = grows ? 16 : 32;
+    a.depth = 2;
+    a.epsilon = std::min(1.0, 9.0 / stages);
+  } else if (grows) {
+    a.width = 12;
+    a.depth = 5;
+  }
+  return a;
+}
+
+ir::Model build_model(const ModelPlan& plan) {
+  Builder builder;
+  for (std::size_t k = 0; k < plan.networks.size(); ++k) {
+    builder.begin_network(static_cast<int>(plan.networks[k].periodic.size()),
+                          plan.networks.size() > 1 ? "network." + std::to_string(k) + "." : "");
+    add_network(builder, plan.networks[k], plan.stages, plan.seed + k);
+  }
+  if (plan.unknowns > 0) add_unknowns(builder, plan.unknowns, plan.stages);
+  return builder.finish();
 }
 
 }  // namespace jetpinn::network

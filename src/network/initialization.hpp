@@ -7,7 +7,7 @@
 
 namespace jetpinn::network {
 
-/// Drawn from each layer's normal distributions.
+/// Drawn as each tensor says.
 std::vector<double> initial_parameters(const ir::Model& model, std::uint64_t seed);
 
 /// Makes every output nearly constant, at `level`.

@@ -69,9 +69,9 @@ ir::Points Quantities::points(std::span<const double> coordinates) const {
 
 struct Problem::Data {
   explicit Data(Source given) : source(std::move(given)), statement(read_statement(source)) {
-    network::add_network(model, statement.options.architecture,
-                         static_cast<int>(statement.axes.size()),
-                         static_cast<int>(statement.fields.size()));
+    model = network::build_model({.networks = {{statement.options.architecture,
+                                                std::vector<bool>(statement.axes.size()),
+                                                static_cast<int>(statement.fields.size())}}});
     // In a copy, so that lowering leaves later quantities all their room.
     expr::Graph graph = statement.scope.graph();
     for (const Requirement& requirement : statement.requirements) {
@@ -150,7 +150,8 @@ Quantities Problem::quantities(const std::vector<std::string>& texts) const {
   expr::LoweredTerm lowered =
       expr::lower(scope.graph(), results, half_lengths(axes()), expr::Purpose::Evaluation);
   lowered.term.name = "quantities";
-  ir::Model one_term{model().networks, model().parameter_count, {std::move(lowered.term)}};
+  ir::Model one_term = model();
+  one_term.terms = {std::move(lowered.term)};
   return Quantities(std::make_shared<const Quantities::Compiled>(
       Quantities::Compiled{axes(), std::move(one_term), std::move(lowered.hoisted)}));
 }

@@ -31,17 +31,8 @@ struct Slot {
 
 std::vector<Slot> slots_of(const ir::Model& model) {
   std::vector<Slot> slots;
-  for (std::size_t network = 0; network < model.networks.size(); ++network) {
-    ir::Model alone;
-    alone.networks = {model.networks[network]};
-    for (const ir::Operation& layer : ir::dense_layers(alone)) {
-      const std::string prefix = fmt::format("network.{}.{}.", network, layer.name);
-      slots.push_back({prefix + "weight",
-                       {layer.width, layer.fan_in},
-                       layer.weights,
-                       layer.width * layer.fan_in});
-      slots.push_back({prefix + "bias", {layer.width}, layer.bias, layer.width});
-    }
+  for (const ir::Tensor& tensor : model.tensors) {
+    slots.push_back({tensor.name, tensor.shape, tensor.first, tensor.size()});
   }
   return slots;
 }

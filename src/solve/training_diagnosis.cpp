@@ -42,16 +42,14 @@ std::vector<GradientHistogram> gradient_histograms(const ir::Model& model,
                                                    backend::Backend& backend,
                                                    backend::VectorId parameters,
                                                    backend::VectorId scratch, std::int64_t step) {
-  const std::vector<ir::Operation> layers = ir::dense_layers(model);
+  const std::vector<ir::Tensor> layers = ir::weight_tensors(model);
   std::vector<GradientHistogram> histograms;
   for (int term = 0; term < static_cast<int>(model.terms.size()); ++term) {
     backend.term_gradient(parameters, term, scratch);
     const std::vector<double> gradient = backend.read(scratch);
-    for (const ir::Operation& layer : layers) {
-      GradientHistogram histogram{step, term, layer.name};
-      for (int i = 0; i < layer.width * layer.fan_in; ++i) {
-        count_entry(histogram, gradient[layer.weights + i]);
-      }
+    for (const ir::Tensor& layer : layers) {
+      GradientHistogram histogram{step, term, layer.layer};
+      for (int i = 0; i < layer.size(); ++i) count_entry(histogram, gradient[layer.first + i]);
       histograms.push_back(std::move(histogram));
     }
   }
