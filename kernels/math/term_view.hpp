@@ -37,8 +37,8 @@ struct Step {
   Activation activation;
   int width;
   int fan_in;
-  int weights;    // where W, row-major [width][fan_in], starts among the weights; steps may share it
-  int bias;       // likewise, or kNoBias
+  int weights;  // where W, row-major [width][fan_in], starts among the weights; steps may share it
+  int bias;     // likewise, or kNoBias
   int saved_row;  // receives the affine result; equal to `row` unless the activation saves its
                   // input
   int row;

@@ -20,8 +20,8 @@ struct TrainingStage {
   int history = 50;                  // L-BFGS
 };
 
-/// `[[train]]`, `[weighting]`, `[run]` and training's part of `[sampling]` and `[time]`, as the user
-/// gave them.
+/// `[[train]]`, `[weighting]`, `[run]` and training's part of `[sampling]` and `[time]`, as the
+/// user gave them.
 struct TrainingPlan {
   std::vector<TrainingStage> stages;  // empty for the default strategy
   math::AnnealingRule annealing;

@@ -67,7 +67,8 @@ void add_unknowns(Builder& builder, int count, int stages) {
   builder.begin_network(1, "");
   const Affine constant{count, builder.constants(std::vector<double>(count)),
                         builder.tensor("unknowns", "bias", {count}, 0).first};
-  output_at_every_stage(builder, builder.dense(constant, {kInputs}, math::Activation::None), stages);
+  output_at_every_stage(builder, builder.dense(constant, {kInputs}, math::Activation::None),
+                        stages);
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ Layer make_layer(Builder& builder, const Architecture& a, int index, int fan_in)
 
   Layer layer;
   const double deviation = index == 0 ? kSharpness / std::sqrt(fan_in) : inner;
-  layer.input_weights = builder.tensor(name + ".input", "weight", {a.width, fan_in}, deviation).first;
+  layer.input_weights =
+      builder.tensor(name + ".input", "weight", {a.width, fan_in}, deviation).first;
   ir::Tensor& bias = builder.tensor(name + ".input", "bias", {a.width}, 0);
   if (index == 0) bias.start = ir::Tensor::Start::Centred;
   layer.bias = bias.first;
@@ -36,12 +37,13 @@ Layer make_layer(Builder& builder, const Architecture& a, int index, int fan_in)
 int advance(Builder& builder, const Architecture& a, const Layer& layer, int below) {
   const bool antisymmetric = a.kind == Kind::AntisymmetricRnn;
   if (!layer.state) {
-    const int first = builder.dense({a.width, layer.input_weights, layer.bias}, {below}, a.activation);
+    const int first =
+        builder.dense({a.width, layer.input_weights, layer.bias}, {below}, a.activation);
     return antisymmetric ? builder.add(a.epsilon, {first}) : first;
   }
   const int driven = builder.dense({a.width, layer.input_weights}, {below}, math::Activation::None);
-  const int next =
-      builder.dense({a.width, layer.state_weights, layer.bias}, {*layer.state, driven}, a.activation);
+  const int next = builder.dense({a.width, layer.state_weights, layer.bias}, {*layer.state, driven},
+                                 a.activation);
   return antisymmetric ? builder.add(a.epsilon, {next, *layer.state}) : next;
 }
 
@@ -52,7 +54,8 @@ void unroll_recurrent(Builder& builder, const NetworkPlan& plan, int inputs, int
   std::vector<Layer> layers;
   layers.reserve(a.depth);
   for (int index = 0; index < a.depth; ++index) {
-    layers.push_back(make_layer(builder, a, index, index == 0 ? builder.width_of(inputs) : a.width));
+    layers.push_back(
+        make_layer(builder, a, index, index == 0 ? builder.width_of(inputs) : a.width));
   }
   const int copies = a.readout == Readout::PerStage ? stages : 1;
   const Affine readout = builder.readout(plan.fields, copies, a.width, 0.1 / std::sqrt(a.width));

@@ -69,9 +69,9 @@ ir::Points Quantities::points(std::span<const double> coordinates) const {
 
 struct Problem::Data {
   explicit Data(Source given) : source(std::move(given)), statement(read_statement(source)) {
-    model = network::build_model({.networks = {{statement.options.architecture,
-                                                std::vector<bool>(statement.axes.size()),
-                                                static_cast<int>(statement.fields.size())}}});
+    model = network::build_model(
+        {.networks = {{statement.options.architecture, std::vector<bool>(statement.axes.size()),
+                       static_cast<int>(statement.fields.size())}}});
     // In a copy, so that lowering leaves later quantities all their room.
     expr::Graph graph = statement.scope.graph();
     for (const Requirement& requirement : statement.requirements) {

@@ -17,7 +17,8 @@ inline constexpr std::array kResultFiles = {kModelFile, kSummaryFile, kHistoryFi
                                             kSolutionFile};
 
 inline const char* name_of(ir::Optimizer optimizer) {
-  return optimizer == ir::Optimizer::Adam ? "adam" : "lbfgs";
+  constexpr std::array kNames = {"adam", "lbfgs", "lm"};
+  return kNames.at(static_cast<std::size_t>(optimizer));
 }
 
 inline const char* name_of(ir::Precision precision) {

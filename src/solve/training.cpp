@@ -242,8 +242,8 @@ class Training {
   TrainingResult finish() {
     if (result_.history.back().step != result_.steps) add_row(backend_->losses(kParameters));
     if (result_.histograms.back().step != result_.steps) add_histograms();
-    result_.parameters = backend_->read(kParameters);
-    if (ending_ != Ending::Converged) verdict_ = judge_.judge(result_.parameters);
+    result_.windows = {{problem_, backend_->read(kParameters)}};
+    if (ending_ != Ending::Converged) verdict_ = judge_.judge(result_.windows.front().parameters);
     if (ending_ != Ending::NonFinite && ending_ != Ending::Interrupted) {
       if (verdict_.converged) ending_ = Ending::Converged;
       if (verdict_.fault) ending_ = Ending::NonFinite;

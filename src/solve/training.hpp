@@ -10,10 +10,7 @@
 
 #include "backend/backend.hpp"
 #include "jetpinn/summary.hpp"
-
-namespace jetpinn::problem {
-class Problem;
-}
+#include "problem/problem.hpp"
 
 namespace jetpinn::solver {
 
@@ -41,8 +38,25 @@ struct GradientHistogram {
   std::array<int, kBins> counts{};
 };
 
-struct TrainingResult {
+/// A trained part of the time axis, or the whole problem.
+struct Window {
+  problem::Problem problem;  // with the part's own bounds, and the networks that training ended on
   std::vector<double> parameters;
+};
+
+/// Where a term's residual is largest.
+struct WorstPoint {
+  int term = 0;
+  std::vector<double> coordinates;  // physical, by axis
+  double residual = 0;              // scaled
+};
+
+struct TrainingResult {
+  /// At least one, in order of time from the start. They end early if training did.
+  std::vector<Window> windows;
+  std::vector<double> standard_errors;  // by unknown, in its own units; empty if not estimated
+  std::optional<WorstPoint> worst_point;
+  std::vector<std::string> decisions;  // of the default strategy, in plain words
   Ending ending = Ending::StepsDone;
   std::string explanation;          // why it ended, in plain words
   std::optional<double> tolerance;  // that was in force; without one there is no verdict

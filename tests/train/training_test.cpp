@@ -96,7 +96,8 @@ TEST_F(Training, NamesThePointThatHasNoResidual) {
     const TrainingResult result = run("u_t = sqrt(t - 0.002)", {"train={steps=300}", every});
     EXPECT_EQ(result.ending, Ending::NonFinite);
     EXPECT_TRUE(has(result.explanation, "pde is not finite at t = 0.00")) << result.explanation;
-    EXPECT_TRUE(std::isfinite(std::reduce(result.parameters.begin(), result.parameters.end())));
+    EXPECT_TRUE(std::isfinite(std::reduce(result.windows.front().parameters.begin(),
+                                          result.windows.front().parameters.end())));
   }
 }
 

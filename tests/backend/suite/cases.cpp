@@ -149,9 +149,11 @@ Vector random_parameters(const ir::Model& model) {
 Case make_case(std::string name, const std::vector<NetworkShape>& networks,
                const std::vector<TermShape>& terms) {
   Case made{std::move(name)};
+  network::ModelPlan plan;
   for (const NetworkShape& shape : networks) {
-    network::add_network(made.model, shape.architecture, shape.inputs, shape.outputs);
+    plan.networks.push_back({shape.architecture, std::vector<bool>(shape.inputs), shape.outputs});
   }
+  made.model = network::build_model(plan);
   for (const TermShape& shape : terms) {
     made.model.terms.push_back(make_term(made.model, shape));
     made.points.push_back(

@@ -49,10 +49,8 @@ void Record::add_each(const std::string& label, const Vector& values) {
 void Record::add_by_layer(const std::string& label, const ir::Model& model, const Vector& vector) {
   ASSERT_EQ(vector.size(), model.parameter_count) << label;
   const std::span all(vector);
-  for (const ir::Operation& layer : ir::dense_layers(model)) {
-    const int weights = layer.width * layer.fan_in;
-    add(label + ", weights of " + layer.name, all.subspan(layer.weights, weights));
-    add(label + ", bias of " + layer.name, all.subspan(layer.bias, layer.width));
+  for (const ir::Tensor& tensor : model.tensors) {
+    add(label + ", " + tensor.name, all.subspan(tensor.first, tensor.size()));
   }
 }
 
