@@ -75,7 +75,9 @@ std::string describe_network(const network::Architecture& architecture, const ir
 }
 
 std::string describe_sampling(const Options& options) {
-  std::string method = sampling_methods().word(options.sampling.method);
+  std::string method = options.plan.adaptive.value_or(false)
+                           ? "adaptive"
+                           : sampling_methods().word(options.sampling.method);
   const std::optional<std::int64_t> every = options.plan.resample_every;
   if (!every) return method;
   return method +
@@ -97,6 +99,7 @@ std::string describe_stage(const ir::TrainingStage& stage) {
   std::string text = optimizers().word(stage.optimizer) + ", " + counted(stage.steps, "step");
   if (stage.optimizer == ir::Optimizer::Lbfgs)
     return fmt::format("{}, history {}", text, stage.history);
+  if (stage.optimizer == ir::Optimizer::Lm) return text;
   const math::LearningRate& rate = stage.learning_rate;
   text += fmt::format(", learning rate {}", rate.initial);
   if (rate.decay != 1)

@@ -97,10 +97,10 @@ Tally count_conditions(const Statement& statement, int time) {
   Tally tally;
   for (const Requirement& requirement : statement.requirements) {
     if (requirement.weight == 0) continue;
-    const int instants = requirement.place.slices_along(time);
+    const int instants = requirement.place->slices_along(time);
     for (const Id residual : requirement.residuals) {
       const Orders orders = orders_along(statement.scope.graph(), {residual}, time);
-      if (requirement.place.dimension() == std::ssize(statement.axes)) {
+      if (requirement.place->dimension() == std::ssize(statement.axes)) {
         tally.add_interior(orders, requirement.name != "pde");
       } else {
         tally.add_at_instants(orders, instants);

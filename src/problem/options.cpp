@@ -33,7 +33,8 @@ void refuse_keys(const Setting& table, const Words& keys, std::string_view neede
   }
 }
 
-void read_network(const Setting& setting, expr::Scope& scope, network::Architecture& architecture) {
+void read_network(const Setting& setting, expr::Scope& scope, bool grows,
+                  network::Architecture& architecture) {
   const std::vector<const Setting*> networks = setting.items();
   if (networks.empty()) return;
   if (networks.size() > 1)
@@ -42,6 +43,9 @@ void read_network(const Setting& setting, expr::Scope& scope, network::Architect
   expect_keys(table, {"kind", "width", "depth", "activation"},
               {"fourier", "fields", "inputs", "epsilon", "gamma", "readout"});
   if (const Setting* kind = table.find("kind")) architecture.kind = network_kinds().read(*kind);
+  const bool free_size = table.find("width") == nullptr && table.find("depth") == nullptr;
+  architecture = network::default_architecture(architecture.kind, 1, grows && free_size);
+  architecture.free_size = free_size;
   if (const Setting* width = table.find("width")) {
     architecture.width = static_cast<int>(as_integer(*width, scope, 1, kMaxWidth));
   }
@@ -50,6 +54,7 @@ void read_network(const Setting& setting, expr::Scope& scope, network::Architect
   }
   if (const Setting* activation = table.find("activation")) {
     architecture.activation = activations().read(*activation);
+    architecture.free_activation = false;
   }
 }
 
@@ -62,8 +67,10 @@ void read_sampling(const Setting& table, expr::Scope& scope, Options& options) {
   if (const Setting* count = table.find("boundary")) {
     sampling.boundary = as_integer(*count, scope, 1, kMaxPoints);
   }
-  if (const Setting* method = table.find("method"))
+  if (const Setting* method = table.find("method")) {
     sampling.method = sampling_methods().read(*method);
+    options.plan.adaptive = method->text == "adaptive";
+  }
   if (const Setting* every = table.find("every")) {
     options.plan.resample_every = as_integer(*every, scope, 0, kMaxSteps);
   }
@@ -129,9 +136,10 @@ ir::TrainingStage read_stage(const Setting& table, expr::Scope& scope) {
   ir::TrainingStage stage;
   if (const Setting* optimizer = table.find("optimizer"))
     stage.optimizer = optimizers().read(*optimizer);
-  if (stage.optimizer == ir::Optimizer::Adam) {
+  if (stage.optimizer != ir::Optimizer::Lbfgs) {
     refuse_keys(table, {"history"}, R"(optimizer = "lbfgs")");
-  } else {
+  }
+  if (stage.optimizer != ir::Optimizer::Adam) {
     refuse_keys(table, {"learning_rate", "decay", "average"}, R"(optimizer = "adam")");
   }
   stage.steps = as_integer(required(table, "steps"), scope, 1, kMaxSteps);
@@ -164,14 +172,16 @@ void read_run(const Setting& table, expr::Scope& scope, ir::TrainingPlan& plan) 
 
 Options read_options(const Setting& root, expr::Scope& scope) {
   Options options;
-  if (const Setting* table = root.find("network"))
-    read_network(*table, scope, options.architecture);
   if (const Setting* table = root.find("sampling")) read_sampling(*table, scope, options);
   if (const Setting* train = root.find("train")) {
     const std::vector<const Setting*> stages = train->items();
     if (stages.size() > kMaxStages) train->fail(fmt::format("has more than {} stages", kMaxStages));
     for (const Setting* stage : stages) options.plan.stages.push_back(read_stage(*stage, scope));
   }
+  const bool grows = options.plan.stages.empty();
+  options.architecture = network::default_architecture(network::Kind::Mlp, 1, grows);
+  if (const Setting* table = root.find("network"))
+    read_network(*table, scope, grows, options.architecture);
   if (const Setting* table = root.find("weighting")) {
     const Setting* equations = root.find("equations");
     const bool has_equations = equations != nullptr && !equations->items().empty();
@@ -193,11 +203,12 @@ Choices<math::Activation> activations() {
 
 Choices<geometry::Method> sampling_methods() {
   using enum geometry::Method;
-  return {{"random", "lhs", "sobol"}, {Random, LatinHypercube, Sobol}, {"adaptive"}};
+  return {{"random", "lhs", "sobol", "adaptive"}, {Random, LatinHypercube, Sobol, Sobol}};
 }
 
 Choices<ir::Optimizer> optimizers() {
-  return {{"adam", "lbfgs"}, {ir::Optimizer::Adam, ir::Optimizer::Lbfgs}, {"lm"}};
+  using enum ir::Optimizer;
+  return {{"adam", "lbfgs", "lm"}, {Adam, Lbfgs, Lm}};
 }
 
 Choices<ir::Precision> precisions() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "geometry/unit_points.hpp"
 #include "ir/training_plan.hpp"
@@ -13,8 +14,8 @@ namespace jetpinn::problem {
 inline constexpr std::int64_t kMaxPoints = 100'000'000;  // in one term
 
 struct Sampling {
-  std::size_t interior = 4096;
-  std::size_t boundary = 256;
+  std::optional<std::size_t> interior;
+  std::optional<std::size_t> boundary;
   geometry::Method method = geometry::Method::Sobol;
 };
 

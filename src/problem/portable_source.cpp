@@ -35,7 +35,7 @@ Source portable_source(const Problem& problem) {
   source.file = source.file.filename();
   if (const auto& reference = problem.reference())
     drop_reference_folder(source.overrides, *reference);
-  for (const std::string& setting : evaluation_settings(problem.architecture())) {
+  for (const std::string& setting : evaluation_settings(problem.architectures().front())) {
     std::erase(source.overrides, setting);  // a model that is saved again keeps its bytes
     source.overrides.push_back(setting);
   }

@@ -69,9 +69,6 @@ ir::Points Quantities::points(std::span<const double> coordinates) const {
 
 struct Problem::Data {
   explicit Data(Source given) : source(std::move(given)), statement(read_statement(source)) {
-    model = network::build_model(
-        {.networks = {{statement.options.architecture, std::vector<bool>(statement.axes.size()),
-                       static_cast<int>(statement.fields.size())}}});
     // In a copy, so that lowering leaves later quantities all their room.
     expr::Graph graph = statement.scope.graph();
     for (const Requirement& requirement : statement.requirements) {
@@ -79,7 +76,7 @@ struct Problem::Data {
           graph, requirement.residuals, half_lengths(statement.axes), expr::Purpose::Training);
       lowered.term.name = requirement.name;
       lowered.term.weight = requirement.weight;
-      model.terms.push_back(std::move(lowered.term));
+      terms.push_back(std::move(lowered.term));
       hoisted.push_back(std::move(lowered.hoisted));
       partials.push_back(std::move(lowered.partials));
     }
@@ -87,22 +84,58 @@ struct Problem::Data {
 
   Source source;
   Statement statement;
-  ir::Model model;
+  std::vector<ir::Term> terms;
   std::vector<ir::Program> hoisted;                  // by term
   std::vector<std::vector<expr::Partial>> partials;  // by term
 };
 
-Problem::Problem(Source source) : data_(std::make_shared<const Data>(std::move(source))) {}
+struct Problem::Networks {
+  Networks(const Data& data, std::vector<network::Architecture> given)
+      : architectures(std::move(given)) {
+    const Statement& statement = data.statement;
+    model = network::build_model(
+        {.networks = {{architectures.at(0), std::vector<bool>(statement.axes.size()),
+                       static_cast<int>(statement.fields.size())}}});
+    model.terms = data.terms;
+  }
+
+  std::vector<network::Architecture> architectures;
+  ir::Model model;
+};
+
+Problem::Problem(Source source, Purpose /*purpose*/)
+    : data_(std::make_shared<const Data>(std::move(source))),
+      networks_(std::make_shared<const Networks>(
+          *data_, std::vector{data_->statement.options.architecture})) {}
+
+const std::vector<FieldScale>& Problem::field_scales() const {
+  return data_->statement.field_scales;
+}
+const std::vector<Unknown>& Problem::unknowns() const {
+  static const std::vector<Unknown> kNone;
+  return kNone;
+}
+int Problem::stages() const { return data_->statement.stages; }
+std::optional<std::string> Problem::why_no_windows() const { return "they are not built"; }
+Problem Problem::window(double, double, StartValues) const { throw InputError(*why_no_windows()); }
+std::vector<std::vector<double>> Problem::corners() const { return {}; }
+const std::vector<std::string>& Problem::notes() const { return data_->statement.notes; }
 
 const Source& Problem::source() const { return data_->source; }
 const std::vector<Axis>& Problem::axes() const { return data_->statement.axes; }
 const std::vector<std::string>& Problem::fields() const { return data_->statement.fields; }
 ir::TrainingPlan Problem::plan() const { return data_->statement.options.plan; }
 const std::optional<Reference>& Problem::reference() const { return data_->statement.reference; }
-const ir::Model& Problem::model() const { return data_->model; }
+const ir::Model& Problem::model() const { return networks_->model; }
 
-const network::Architecture& Problem::architecture() const {
-  return data_->statement.options.architecture;
+const std::vector<network::Architecture>& Problem::architectures() const {
+  return networks_->architectures;
+}
+
+Problem Problem::with_architectures(std::vector<network::Architecture> architectures) const {
+  Problem problem = *this;
+  problem.networks_ = std::make_shared<const Networks>(*data_, std::move(architectures));
+  return problem;
 }
 
 const TermPoints& Problem::term_points(int term) const {
@@ -110,7 +143,7 @@ const TermPoints& Problem::term_points(int term) const {
 }
 
 ir::Points Problem::sample(int term, const Draw& draw) const {
-  const geometry::Place& place = data_->statement.requirements.at(term).place;
+  const geometry::Place& place = *data_->statement.requirements.at(term).place;
   const std::size_t batch_size = draw.count * model().terms[term].columns;
   const std::uint64_t stream =
       static_cast<std::uint64_t>(draw.stream) << 32 | static_cast<unsigned>(term);

@@ -2,10 +2,12 @@
 
 // A problem file, read, checked and lowered. Bad input throws InputError.
 // Wherever points are passed as `coordinates`, they are physical and laid out as [point][axis].
+// The axes are those of [domain], and then the [parameters].
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -44,12 +46,40 @@ struct Draw {
 
 /// How a term is to be sampled.
 struct TermPoints {
-  std::size_t count = 0;
-  bool kept = false;        // drawn once: the condition says `points`, or it is exhaustive
-  bool exhaustive = false;  // the place is just `count` isolated points, and a draw gives them all
-  std::string place;        // as the user wrote it
-  std::string setting;      // that gives the count, such as "sampling.interior"
+  std::size_t count = 0;     // 0 only in a window that the term does not reach: leave it out there
+  bool kept = false;         // drawn once: the condition says `points`, or it is exhaustive
+  bool exhaustive = false;   // just `count` isolated points or data rows; a draw gives them all
+  bool count_given = false;  // by the user, in [sampling] or with `points`
+  int dimension = 0;         // of the place; in discrete time, time does not count
+  bool interior = false;     // the place has the full dimension
+  bool is_data = false;
+  bool has_sigma = false;  // every residual of this data term is divided by its noise
+  std::string place;       // as the user wrote it
+  std::string setting;     // that gives the count, such as "sampling.interior"
 };
+
+/// A scalar that is trained with the networks.
+struct Unknown {
+  struct Mapped {
+    double value = 0;  // in the user's units
+    double slope = 0;  // by the parameter
+  };
+
+  std::string name;
+  int parameter = 0;                     // its index among the model's parameters
+  std::function<Mapped(double)> mapped;  // of that parameter; 0 gives the start
+};
+
+/// A field is shift + scale · (its network's output).
+struct FieldScale {
+  double shift = 0;
+  double scale = 1;
+};
+
+/// The solution so far: the values of `quantities` at `coordinates`, as [quantity][point]. All of a
+/// draw's points come in one call, and a term always asks for the same quantities.
+using StartValues = std::function<std::vector<double>(const std::vector<std::string>& quantities,
+                                                      std::span<const double> coordinates)>;
 
 /// What the solution is compared with: `expressions` or `file`.
 struct Reference {
@@ -78,27 +108,50 @@ class Quantities {
   std::shared_ptr<const Compiled> compiled_;
 };
 
+/// A problem for evaluation reads no data file. It has no terms, and its fields' scales must be
+/// given, unless they are 1.
+enum class Purpose { Training, Evaluation };
+
 /// Immutable, cheap to copy and safe to use from several threads.
 class Problem {
  public:
-  explicit Problem(Source source);
+  explicit Problem(Source source, Purpose purpose = Purpose::Training);
 
   const Source& source() const;
   const std::vector<Axis>& axes() const;
   const std::vector<std::string>& fields() const;
-  const network::Architecture& architecture() const;
+  const std::vector<FieldScale>& field_scales() const;
+  const std::vector<Unknown>& unknowns() const;
+  /// q in discrete time, and 0 in continuous time.
+  int stages() const;
   ir::TrainingPlan plan() const;
   const std::optional<Reference>& reference() const;
 
-  /// The term `pde` if there are top-level equations, and then the conditions.
+  /// One for each network, in the model's order.
+  const std::vector<network::Architecture>& architectures() const;
+  /// The same terms and points with other networks. Nothing is read or lowered again.
+  Problem with_architectures(std::vector<network::Architecture> architectures) const;
+
+  /// What rules out solving the time axis part by part, as a clause.
+  std::optional<std::string> why_no_windows() const;
+  /// The whole problem from time `low` to `high`, with this one's architectures and the same
+  /// scales. It has the same terms in the same order, though some may have no points, and a term's
+  /// columns and results may differ between windows. Unless `low` is the first time, the terms that
+  /// are pinned there tie the solution to `start`. If that is empty, the window can only be
+  /// evaluated, and has no terms.
+  Problem window(double low, double high, StartValues start) const;
+
+  /// The term `pde` if there are top-level equations, then the conditions, and then the data.
   const ir::Model& model() const;
   const TermPoints& term_points(int term) const;
   ir::Points sample(int term, const Draw& draw) const;
   /// The physical coordinates of one point of a sample.
   std::vector<double> coordinates_of(const ir::Points& points, int batch, std::size_t point) const;
 
-  /// Whether the point lies in the closed domain, give or take rounding. False for NaN.
+  /// Whether the point lies in the closed region, give or take rounding. False for NaN.
   bool contains(std::span<const double> point) const;
+  /// Where the region's boundary has a corner, each as [axis]. NaN stands for any coordinate.
+  std::vector<std::vector<double>> corners() const;
   Quantities quantities(const std::vector<std::string>& texts) const;
   /// The values of an expression, or a test, of the coordinates alone.
   std::vector<double> evaluate(const std::string& text, std::span<const double> coordinates) const;
@@ -110,10 +163,15 @@ class Problem {
 
   /// The problem as understood, in lines of plain text.
   std::string describe() const;
+  /// What a run's log should mention, such as the columns that a data entry ignores.
+  const std::vector<std::string>& notes() const;
 
  private:
   struct Data;
+  struct Networks;
+
   std::shared_ptr<const Data> data_;
+  std::shared_ptr<const Networks> networks_;
 };
 
 }  // namespace jetpinn::problem

@@ -67,7 +67,8 @@ Axis read_axis(const Setting& entry, expr::Scope& scope) {
 }
 
 Requirement read_requirement(Statement& statement, const Setting& equations, const expr::Text& on) {
-  Requirement requirement{"", 1, {}, {}, geometry::Place(statement.scope, statement.axes, on), {}};
+  Requirement requirement;
+  requirement.place.emplace(statement.scope, statement.axes, on);
   for (const Setting* item : equations.items()) {
     const expr::Text text = as_text(*item);
     requirement.equations.push_back(text.content);
@@ -75,13 +76,16 @@ Requirement read_requirement(Statement& statement, const Setting& equations, con
   }
   if (requirement.residuals.empty()) equations.fail("is empty");
 
-  const geometry::Place& place = requirement.place;
+  const geometry::Place& place = *requirement.place;
   const Sampling& sampling = statement.options.sampling;
   TermPoints& points = requirement.points;
   points.place = on.content;
   points.kept = points.exhaustive = place.dimension() == 0;
   const bool is_interior = place.dimension() == std::ssize(statement.axes);
-  points.count = is_interior ? sampling.interior : sampling.boundary;
+  points.dimension = place.dimension();
+  points.interior = is_interior;
+  points.count_given = (is_interior ? sampling.interior : sampling.boundary).has_value();
+  points.count = is_interior ? sampling.interior.value_or(4096) : sampling.boundary.value_or(256);
   points.setting = is_interior ? "sampling.interior" : "sampling.boundary";
   if (points.exhaustive) points.count = place.cell_count();
   return requirement;
@@ -109,7 +113,7 @@ Requirement read_condition(Statement& statement, const Setting& table, std::size
   if (const Setting* points = table.find("points")) {
     const std::int64_t count = as_integer(*points, statement.scope, 1, kMaxPoints);
     if (!condition.points.exhaustive) condition.points.count = count;
-    condition.points.kept = true;
+    condition.points.kept = condition.points.count_given = true;
     condition.points.setting = points->path;
   }
   return condition;
@@ -218,7 +222,8 @@ Statement read_statement(const Source& source) {
               {"periodic", "region", "parameters", "unknowns", "shapes", "tables", "data", "time",
                "scales"});
   const expr::Declarations declarations = read_declarations(root);
-  Statement statement{expr::Scope(declarations), {}, {}, {}, {}, {}};
+  Statement statement{expr::Scope(declarations)};
+  statement.field_scales.resize(declarations.fields.size());
   for (const expr::Text& field : declarations.fields) statement.fields.push_back(field.content);
   for (const Setting& entry : required(root, "domain").children) {
     statement.axes.push_back(read_axis(entry, statement.scope));

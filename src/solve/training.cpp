@@ -94,7 +94,7 @@ class Training {
     const double weight = model_.terms.front().weight;
     return default_multiplier_limit(weight * first_loss_,
                                     weight * result_.history.back().losses.front(),
-                                    problem_.architecture().kind);
+                                    problem_.architectures().front().kind);
   }
 
   void run_adam(const ir::TrainingStage& stage, std::int64_t steps_per_batch) {

@@ -98,8 +98,8 @@ TEST(Problem, OverridesApplyInOrder) {
                                {"network.width=50", "network.kind=gated", "train.0.steps=100",
                                 "train.1={optimizer='lbfgs',steps=3}", "train.2.steps=4",
                                 "domain.x.1=2*pi", "conditions.1.weight = 10", "network.width=7"});
-  EXPECT_EQ(problem.architecture().width, 7);
-  EXPECT_EQ(problem.architecture().kind, network::Kind::Gated);
+  EXPECT_EQ(problem.architectures().front().width, 7);
+  EXPECT_EQ(problem.architectures().front().kind, network::Kind::Gated);
   const std::vector<ir::TrainingStage> stages = problem.plan().stages;
   ASSERT_EQ(stages.size(), 3U);
   EXPECT_EQ(stages[0].steps, 100);
