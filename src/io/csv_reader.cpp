@@ -16,7 +16,6 @@
 namespace jetpinn::io {
 namespace {
 
-constexpr std::size_t kLargestFile = std::size_t{4} << 30;
 constexpr std::size_t kLastHeaderLine = 1000;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -213,7 +212,7 @@ CsvTable parse_csv(std::string_view text, const std::string& file, const CsvRequ
 }
 
 CsvTable read_csv(const std::filesystem::path& file, const CsvRequest& request) {
-  return parse_csv(read_file(file, kLargestFile), file.string(), request);
+  return parse_csv(read_file(file, kLargestCsv), file.string(), request);
 }
 
 }  // namespace jetpinn::io

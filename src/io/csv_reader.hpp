@@ -12,6 +12,8 @@
 
 namespace jetpinn::io {
 
+inline constexpr std::size_t kLargestCsv = std::size_t{4} << 30;  // bytes
+
 struct CsvRequest {
   std::vector<std::string> required;  // must have a number in every row
   /// The other names that a heading could stand for, in any letter case. A heading that spells one

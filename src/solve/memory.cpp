@@ -144,6 +144,8 @@ std::string compare(const Needs& needs, const Machine& machine, const Limit& lim
 
 }  // namespace
 
+double available_memory() { return memory_limit().bytes; }
+
 std::string describe_memory(const problem::Problem& problem, const Machine& machine) {
   return compare(needs_of(problem, machine), machine, memory_limit());
 }

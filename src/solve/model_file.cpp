@@ -69,7 +69,7 @@ std::string encode_model(const TrainedModel& model) {
     contents.metadata[override_key(k)] = source.overrides[k];
   }
   for (const Slot& slot : slots_of(model.problem.model())) {
-    const auto first = model.parameters.begin() + slot.first;
+    const auto first = model.windows.front().parameters.begin() + slot.first;
     contents.tensors[slot.name] = {slot.shape, {first, first + slot.size}};
   }
   return io::encode_safetensors(std::move(contents));
@@ -80,7 +80,7 @@ TrainedModel read_model(const std::filesystem::path& file) {
   check_format(io::safetensors_metadata(bytes, file.string()), file.string());
   io::TensorFile contents = io::decode_safetensors(bytes, file.string());
 
-  TrainedModel model{problem::Problem(source_in(contents.metadata)), {}};
+  Window model{problem::Problem(source_in(contents.metadata)), {}};
   model.parameters.resize(model.problem.model().parameter_count);
   const auto misfit = [&](const std::string& name) {
     return InputError(fmt::format("{}: the tensor {} does not fit the problem that the file holds",
@@ -94,7 +94,7 @@ TrainedModel read_model(const std::filesystem::path& file) {
     contents.tensors.erase(slot.name);
   }
   if (!contents.tensors.empty()) throw misfit(contents.tensors.begin()->first);
-  return model;
+  return {model.problem, {model}};
 }
 
 }  // namespace jetpinn::solver

@@ -104,7 +104,7 @@ std::size_t write_values_csv(const SolutionData& solution,
   io::CsvWriter csv;
   csv.header(names);
   while (!coordinates.empty()) {
-    const std::size_t rows = std::min(coordinates.size() / axes, Evaluator::kChunk);
+    const std::size_t rows = std::min(coordinates.size() / axes, WindowEvaluator::kChunk);
     const std::vector<double> values = evaluate(coordinates.first(rows * axes));
     auto value = values.begin();
     for (std::size_t row = 0; row < rows; ++row) {
@@ -115,7 +115,7 @@ std::size_t write_values_csv(const SolutionData& solution,
     }
     if (!(out << csv.take() << std::flush)) throw RunError("cannot write the values");
   }
-  return evaluate.outside();
+  return evaluate.gaps().outside;
 }
 
 }  // namespace jetpinn::solver

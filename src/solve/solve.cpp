@@ -105,8 +105,8 @@ Solution solve(const Problem& problem, const Options& options) {
   solver::RunRecord run{problem, summarize(data.problem, result, machine),
                         std::move(result.history), std::move(result.histograms)};
   return solver::Access::solution(std::make_shared<const solver::SolutionData>(
-      solver::TrainedModel{data.problem, std::move(result.windows.front().parameters)},
-      machine.threads, std::move(run)));
+      solver::TrainedModel{data.problem, std::move(result.windows)}, machine.threads,
+      std::move(run)));
 }
 
 }  // namespace jetpinn

@@ -1,44 +1,80 @@
 #pragma once
 
+// Evaluation is in double precision on the CPU. An evaluator serves one thread at a time. It takes
+// physical coordinates as [point][axis] and gives [point][quantity], and a point's values depend
+// neither on the other points nor on `threads`.
+
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "backend/backend.hpp"
 #include "problem/problem.hpp"
+#include "solve/training.hpp"
 
 namespace jetpinn::solver {
 
 struct TrainedModel {
-  problem::Problem problem;
-  std::vector<double> parameters;
+  problem::Problem problem;     // over the whole time axis
+  std::vector<Window> windows;  // at least one, in order of time; they may end early
 };
 
-/// Evaluates quantities in double precision on the CPU, for one thread at a time. A point's values
-/// do not depend on the other points or on `threads`.
-class Evaluator {
+/// Evaluates one window's networks, wherever the points lie.
+class WindowEvaluator {
  public:
-  /// Memory grows no further past this many points.
+  /// The backend's memory grows no further past this many points.
   static constexpr std::size_t kChunk = 32768;
 
-  Evaluator(const TrainedModel& model, const std::vector<std::string>& quantities, int threads);
+  /// Keeps no reference to `window`.
+  WindowEvaluator(const Window& window, const std::vector<std::string>& quantities, int threads);
 
-  /// Takes [point][axis] and gives [point][quantity], with NaN outside the domain.
+  /// Replaces the window's parameters, without compiling the quantities again.
+  void set_parameters(const std::vector<double>& parameters);
+
   std::vector<double> operator()(std::span<const double> coordinates);
 
-  /// How many of all the points so far lay outside the domain.
-  std::size_t outside() const { return outside_; }
+ private:
+  std::size_t axis_count_;
+  std::size_t quantity_count_;
+  problem::Quantities quantities_;
+  std::unique_ptr<backend::Backend> backend_;
+};
+
+/// How many points had no value.
+struct Gaps {
+  std::size_t outside = 0;   // of the region
+  std::size_t unsolved = 0;  // in the region, but later than the last window
+};
+
+/// Sends each point to its window, and gives NaN where there is none.
+class Evaluator {
+ public:
+  /// The model must outlive the evaluator.
+  Evaluator(const TrainedModel& model, std::vector<std::string> quantities, int threads);
+
+  std::vector<double> operator()(std::span<const double> coordinates);
+
+  /// Among all the points so far.
+  const Gaps& gaps() const { return gaps_; }
 
  private:
-  void evaluate_chunk(std::span<const double> coordinates, std::span<double> values);
+  std::optional<std::size_t> window_of(std::span<const double> point);
+  WindowEvaluator& evaluator_of(std::size_t window);
 
-  problem::Problem problem_;
-  problem::Quantities quantities_;
-  std::size_t quantity_count_;
-  std::unique_ptr<backend::Backend> backend_;
-  std::size_t outside_ = 0;
+  const TrainedModel& model_;
+  std::vector<std::string> quantities_;
+  int threads_;
+  std::optional<std::size_t> time_axis_;
+  // One at a time, because each has its own threads and there may be thousands of windows.
+  std::size_t open_window_ = 0;
+  WindowEvaluator open_;
+  Gaps gaps_;
 };
+
+/// The position of the axis `t`, if there is one.
+std::optional<std::size_t> time_axis(const problem::Problem& problem);
 
 }  // namespace jetpinn::solver
