@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "kernels/math/adam.hpp"
+#include "kernels/math/antisymmetric.hpp"
 #include "kernels/math/term_view.hpp"
 
 namespace jetpinn::cpu {
@@ -17,11 +18,25 @@ template <class Real>
 using Gemm = void (*)(bool transpose_a, bool transpose_b, int m, int n, int k, const Real* a,
                       int lda, const Real* b, int ldb, bool accumulate, Real* c, int ldc);
 
+/// Where a term's rows of the Jacobian go, in the order of its residuals.
+struct JacobianRows {
+  double* transposed;  // [parameter][row], from the term's first row
+  std::size_t stride;
+  double* squared_norms;  // by row
+  int parameters;
+  int weights;
+  const math::Antisymmetric* antisymmetric;
+  int antisymmetric_count;
+  void* scratch;  // kJacobianVectors · kAlignment bytes for each weight
+};
+
+inline constexpr int kJacobianVectors = 2;  // in a tile, whose rows should stay in cache
+
 /// One worker's share of one term. Lanes are points, and positions count vectors of points.
 template <class Real>
 struct Pass {
   const math::TermView<Real>* term;
-  const Real* parameters;
+  const Real* weights;
   const Real* columns;  // [column][point]; the padding repeats the last point
   std::size_t points;
   std::size_t first_vector;
@@ -29,9 +44,10 @@ struct Pass {
   int tile_vectors;
   Gemm<Real> gemm;    // null for the fused schedule's own products
   void* workspace;    // of `workspace_bytes`
-  double* residuals;  // [result][point], or null
-  Real* gradient;     // += the gradient of seed_scale/2 · Σ residual², or null
+  double* residuals;  // [equation][stage][point], or null
+  Real* gradient;     // by weight, += the gradient of seed_scale/2 · Σ residual², or null
   Real seed_scale;
+  const JacobianRows* jacobian;  // if not null, the one output
 };
 
 template <class Real>

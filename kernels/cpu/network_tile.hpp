@@ -5,7 +5,7 @@
 #include "kernels/cpu/kernels.hpp"
 #include "kernels/cpu/products.hpp"
 #include "kernels/cpu/simd_functions.hpp"
-#include "kernels/math/blend.hpp"
+#include "kernels/math/add.hpp"
 
 namespace jetpinn::cpu::JETPINN_ISA {
 
@@ -27,9 +27,11 @@ class NetworkTile {
     return static_cast<std::size_t>(view.rows) * stride(view, vectors);
   }
 
-  Jet output(int index, int vector) const { return jet(view_.output_row + index, vector); }
-  Jet output_adjoint(int index, int vector) const {
-    return jet(view_.output_adjoint_row + index, vector);
+  Jet output(int stage, int index, int vector) const {
+    return jet(view_.output_row + stage * view_.stage_outputs + index, vector);
+  }
+  Jet output_adjoint(int stage, int index, int vector) const {
+    return jet(view_.output_adjoint_row + stage * view_.stage_outputs + index, vector);
   }
 
   /// `columns` points at the tile's part of the first column.
@@ -42,18 +44,32 @@ class NetworkTile {
     });
     for (int k = 0; k < view_.step_count; ++k) {
       const math::Step& step = view_.steps[k];
-      step.kind == math::StepKind::Dense ? dense_forward(step) : blend_forward(step);
+      // clang-format off
+      switch (step.kind) {
+        case math::StepKind::Dense: dense_forward(step); break;
+        case math::StepKind::Blend: blend_forward(step); break;
+        case math::StepKind::Add: add_forward(step); break;
+        case math::StepKind::Embed: embed_forward(step);
+      }
+      // clang-format on
     }
   }
 
   void clear_output_adjoints() const {
-    __builtin_memset(output_adjoint(0, 0).first, 0, sizeof(Lane) * stride_ * view_.outputs);
+    __builtin_memset(row(view_.output_adjoint_row), 0, sizeof(Lane) * stride_ * view_.outputs);
   }
 
   void backward() const {
     for (int k = view_.step_count - 1; k >= 0; --k) {
       const math::Step& step = view_.steps[k];
-      step.kind == math::StepKind::Dense ? dense_backward(step) : blend_backward(step);
+      // clang-format off
+      switch (step.kind) {
+        case math::StepKind::Dense: dense_backward(step); break;
+        case math::StepKind::Blend: blend_backward(step); break;
+        case math::StepKind::Add: add_backward(step); break;
+        case math::StepKind::Embed: break;
+      }
+      // clang-format on
     }
   }
 
@@ -101,7 +117,8 @@ class NetworkTile {
 
   [[gnu::noinline]] void dense_forward(const math::Step step) const {
     affine_product(step);
-    const Real* bias = pass_.parameters + step.bias;
+    if (step.bias == math::kNoBias) return;
+    const Real* bias = pass_.weights + step.bias;
     if (step.activation == math::Activation::None) {
       for_each_neuron(step.width, [&](const NetworkTile& tile, int neuron, int v) JETPINN_LAMBDA {
         tile.jet(step.row + neuron, v)[0] += Lane(bias[neuron]);
@@ -121,13 +138,48 @@ class NetworkTile {
         math::activate_backward(phi, shape, at(step.saved_row), at(step.adjoint_row));
       });
     });
-    for (int neuron = 0; neuron < step.width; ++neuron) {
-      const Lane* values = row(step.adjoint_row + neuron);
-      Lane sum = values[0];
-      for (int v = 1; v < vectors_; ++v) sum += values[v];
-      pass_.gradient[step.bias + neuron] += sum_lanes(sum);
+    const math::Operand& operand = step.operands[0];
+    if (operand.adjoint_row != math::kNoRow) {
+      weight_product<true>(step, rows(step.adjoint_row), rows(operand.adjoint_row),
+                           operand.accumulate);
     }
-    adjoint_products(step);
+    pass_.jacobian == nullptr ? summed_gradient(step) : gradient_by_point(step);
+  }
+
+  [[gnu::noinline]] void embed_forward(const math::Step step) const {
+    dense_forward(step);
+    const int waves = step.row + step.plain;
+    for_each_neuron(step.width - step.plain,
+                    [&](const NetworkTile& tile, int neuron, int v) JETPINN_LAMBDA {
+                      const Jet wave = tile.jet(waves + neuron, v);
+                      math::activate_forward(math::Sin{}, view_.shape, wave, wave);
+                    });
+  }
+
+  // An addition treats all components alike, so a whole row can stand as one jet.
+  JETPINN_INLINE Jet whole_row(int index) const { return {row(index), 1}; }
+
+  [[gnu::noinline]] void add_forward(const math::Step step) const {
+    const NetworkTile tile = *this;
+    const math::Operand* in = step.operands;
+    const int length = view_.shape.components * vectors_;
+    for (int i = 0; i < step.width; ++i) {
+      math::add_forward(length, Lane(step.factor), tile.whole_row(in[0].row + i),
+                        in[1].row != math::kNoRow, tile.whole_row(in[1].row + i),
+                        tile.whole_row(step.row + i));
+    }
+  }
+
+  [[gnu::noinline]] void add_backward(const math::Step step) const {
+    const NetworkTile tile = *this;
+    const math::Operand* in = step.operands;
+    const int length = view_.shape.components * vectors_;
+    for (int i = 0; i < step.width; ++i) {
+      math::add_backward(length, Lane(step.factor), tile.whole_row(step.adjoint_row + i),
+                         {tile.whole_row(in[0].adjoint_row + i), in[0].accumulate},
+                         in[1].row != math::kNoRow,
+                         {tile.whole_row(in[1].adjoint_row + i), in[1].accumulate});
+    }
   }
 
   [[gnu::noinline]] void blend_forward(const math::Step step) const {
@@ -149,15 +201,44 @@ class NetworkTile {
   }
 
   [[gnu::noinline]] void affine_product(const math::Step& step) const {
-    weight_product<false>(step, rows(step.operands[0].row), rows(step.saved_row), false);
+    weight_product<false>(step, rows(step.operands[0].row), rows(step.saved_row), step.adds);
   }
 
-  [[gnu::noinline]] void adjoint_products(const math::Step& step) const {
-    const math::Operand& operand = step.operands[0];
+  /// Adds to the Jacobian's scratch, which is [weight][vector].
+  [[gnu::noinline]] void gradient_by_point(const math::Step step) const {
     const Rows<Real> bar = rows(step.adjoint_row);
-    const Rows<Real> in = rows(operand.row);
-    if (operand.adjoint_row != math::kNoRow) {
-      weight_product<true>(step, bar, rows(operand.adjoint_row), operand.accumulate);
+    const Rows<Real> in = rows(step.operands[0].row);
+    const std::ptrdiff_t vectors = vectors_;
+    const int components = view_.shape.components;
+    for (int v = 0; v < vectors; ++v) {
+      Lane* gradient = static_cast<Lane*>(pass_.jacobian->scratch) + v;
+      for (int i = 0; i < step.width; ++i) {
+        if (step.bias != math::kNoBias) gradient[(step.bias + i) * vectors] += bar[i][v];
+        Lane* out = gradient + (step.weights + i * step.fan_in) * vectors;
+        for_each_block<kBlockRows>(step.fan_in, [&](int j, auto n) {
+          Lane sums[n.value];
+          JETPINN_UNROLL
+          for (int k = 0; k < n.value; ++k) sums[k] = out[(j + k) * vectors];
+          for (int c = 0; c < components; ++c) {
+            JETPINN_UNROLL
+            for (int k = 0; k < n.value; ++k) {
+              sums[k] += bar[i][c * vectors + v] * in[j + k][c * vectors + v];
+            }
+          }
+          JETPINN_UNROLL
+          for (int k = 0; k < n.value; ++k) out[(j + k) * vectors] = sums[k];
+        });
+      }
+    }
+  }
+
+  [[gnu::noinline]] void summed_gradient(const math::Step& step) const {
+    const Rows<Real> bar = rows(step.adjoint_row);
+    const Rows<Real> in = rows(step.operands[0].row);
+    for (int neuron = 0; step.bias != math::kNoBias && neuron < step.width; ++neuron) {
+      Lane sum = bar[neuron][0];
+      for (int v = 1; v < vectors_; ++v) sum += bar[neuron][v];
+      pass_.gradient[step.bias + neuron] += sum_lanes(sum);
     }
     Real* gradient = pass_.gradient + step.weights;
     if (pass_.gemm == nullptr) return outer_product(bar, in, step.width, step.fan_in, gradient);
@@ -169,7 +250,7 @@ class NetworkTile {
   template <bool Transposed>
   void weight_product(const math::Step& step, Rows<Real> in, Rows<Real> out,
                       bool accumulate) const {
-    const Real* weights = pass_.parameters + step.weights;
+    const Real* weights = pass_.weights + step.weights;
     if (pass_.gemm == nullptr) {
       return product<Transposed>(weights, step.width, step.fan_in, in, out, accumulate);
     }

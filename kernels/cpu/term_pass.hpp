@@ -8,16 +8,18 @@
 
 namespace jetpinn::cpu::JETPINN_ISA {
 
-/// The workspace holds, in this order: the tiles' descriptions, the registers, the results, and
-/// each evaluation's table.
+/// The workspace holds, in this order: the tiles' descriptions, the registers, the results as
+/// [result][stage][vector], and each evaluation's table. The results turn into the seeds.
 template <class Real>
 class TermPass {
  public:
   using Lane = Simd<Real>;
   using Tile = NetworkTile<Real>;
+  using Wide = Vector<double, Lane::kLanes>;
 
   static std::size_t workspace_bytes(const math::TermView<Real>& term, int tile_vectors) {
-    std::size_t vectors = description_vectors(term) + term.registers + term.results;
+    std::size_t vectors =
+        description_vectors(term) + term.registers + result_vectors(term, tile_vectors);
     for (int e = 0; e < term.evaluation_count; ++e) {
       vectors += Tile::table_vectors(term.evaluations[e], tile_vectors);
     }
@@ -37,15 +39,19 @@ class TermPass {
     return squares;
   }
 
-  // What the interpreter reads and writes, for the current vector of points.
-  Lane column(int index) const { return columns_[index * column_stride_ + vector_]; }
-  Lane jet(int evaluation, int output, int component) const {
-    return tiles_[evaluation].output(output, vector_)[component];
+  // What the interpreter reads and writes, for the current stage and vector of points.
+  Lane column(int index) const {
+    return columns_[term_.column_at(index, stage_) * column_stride_ + vector_];
   }
-  Lane seed(int result) const { return results_[result] * Lane(pass_.seed_scale); }
-  void store_result(int result, Lane value) { results_[result] = value; }
+  Lane jet(int evaluation, int output, int component) const {
+    return tiles_[evaluation].output(stage_, output, vector_)[component];
+  }
+  Lane seed(int result) const {
+    return stages_of(result)[stage_][vector_] * Lane(pass_.seed_scale);
+  }
+  void store_result(int result, Lane value) { stages_of(result)[stage_][vector_] = value; }
   void store_adjoint(int evaluation, int output, int component, Lane value) {
-    tiles_[evaluation].output_adjoint(output, vector_)[component] = value;
+    tiles_[evaluation].output_adjoint(stage_, output, vector_)[component] = value;
   }
 
  private:
@@ -62,45 +68,132 @@ class TermPass {
            sizeof(Lane);
   }
 
+  static std::size_t result_vectors(const math::TermView<Real>& term, int vectors) {
+    return static_cast<std::size_t>(term.results) * term.stages * vectors;
+  }
+
+  Rows<Real> stages_of(int result) const {
+    return {results_ + static_cast<std::ptrdiff_t>(result) * term_.stages * vectors_, vectors_,
+            vectors_};
+  }
+
   double run_tile(std::size_t first_vector, int vectors) {
-    const bool backward = pass_.gradient != nullptr;
     columns_ = as_vectors(pass_.columns) + first_vector;
-    Lane* table = results_ + term_.results;
+    first_point_ = first_vector * Lane::kLanes;
+    vectors_ = vectors;
+    Lane* table = results_ + result_vectors(term_, vectors);
     for (int e = 0; e < term_.evaluation_count; ++e) {
       const Tile* tile = new (tiles_ + e) Tile(term_.evaluations[e], pass_, table, vectors);
       table += Tile::table_vectors(term_.evaluations[e], vectors);
       tile->forward(columns_, column_stride_);
-      if (backward) tile->clear_output_adjoints();
     }
-    double squares = 0;
-    for (vector_ = 0; vector_ < vectors; ++vector_) {
-      interpret(term_.residual);
-      squares += finish_results((first_vector + vector_) * Lane::kLanes);
-      if (backward) interpret(term_.adjoint);
+    if (pass_.jacobian != nullptr) {
+      for (int row = 0; row < term_.equations() * term_.stages; ++row) jacobian_row(row);
+      return 0;
     }
-    for (int e = 0; backward && e < term_.evaluation_count; ++e) tiles_[e].backward();
+    interpret(term_.residual, 0, term_.stages);
+    mix<false>();
+    const double squares = finish_residuals();
+    if (pass_.gradient != nullptr) {
+      mix<true>();
+      backward(0, term_.stages);
+    }
     return squares;
   }
 
-  [[gnu::noinline]] void interpret(const math::ProgramView<Real>& program) {
-    math::interpret(program, math::Strided<Lane>{registers_, 1}, *this);
+  [[gnu::noinline]] void interpret(const math::ProgramView<Real>& program, int first_stage,
+                                   int end_stage) {
+    for (stage_ = first_stage; stage_ < end_stage; ++stage_) {
+      for (vector_ = 0; vector_ < vectors_; ++vector_) {
+        math::interpret(program, math::Strided<Lane>{registers_, 1}, *this);
+      }
+    }
+  }
+
+  /// Adds the mixed results to the direct ones; transposed, gives them their seeds.
+  template <bool Transposed>
+  void mix() const {
+    for (int e = 0; term_.mixing != nullptr && e < term_.equations(); ++e) {
+      const Rows<Real> direct = stages_of(e);
+      const Rows<Real> mixed = stages_of(term_.equations() + e);
+      product<Transposed>(term_.mixing, term_.stages, term_.stages, Transposed ? direct : mixed,
+                          Transposed ? mixed : direct, !Transposed);
+    }
+  }
+
+  /// The other stages' seeds are zero.
+  void backward(int first_stage, int end_stage) {
+    for (int e = 0; e < term_.evaluation_count; ++e) tiles_[e].clear_output_adjoints();
+    interpret(term_.adjoint, first_stage, end_stage);
+    for (int e = 0; e < term_.evaluation_count; ++e) tiles_[e].backward();
+  }
+
+  /// How many of a vector's lanes are not padding.
+  int valid_lanes(int vector) const {
+    const std::size_t left = pass_.points - first_point_ - vector * Lane::kLanes;
+    return left < Lane::kLanes ? static_cast<int>(left) : Lane::kLanes;
+  }
+
+  /// Where a vector of one equation at one stage lies among the term's residuals.
+  std::size_t position(int row, int vector) const {
+    return row * pass_.points + first_point_ + vector * Lane::kLanes;
+  }
+
+  static JETPINN_INLINE void store_valid(const Wide& lanes, int valid, double* out) {
+    if (valid == Lane::kLanes)
+      return static_cast<void>(__builtin_memcpy(out, &lanes, sizeof lanes));
+    for (int i = 0; i < valid; ++i) out[i] = lanes[i];
   }
 
   /// Zeroes the padding's residuals, hands out the others, and returns the sum of their squares.
-  double finish_results(std::size_t first_point) {
-    const std::size_t left = pass_.points - first_point;
-    const int valid = left < Lane::kLanes ? static_cast<int>(left) : Lane::kLanes;
-    Vector<double, Lane::kLanes> squares{};
-    for (int result = 0; result < term_.results; ++result) {
-      auto& lanes = results_[result].raw;
-      for (int i = valid; i < Lane::kLanes; ++i) lanes[i] = 0;
-      const auto wide = __builtin_convertvector(lanes, Vector<double, Lane::kLanes>);
-      squares += wide * wide;
-      if (pass_.residuals == nullptr) continue;
-      double* out = pass_.residuals + result * pass_.points + first_point;
-      for (int i = 0; i < valid; ++i) out[i] = lanes[i];
+  double finish_residuals() {
+    Wide squares{};
+    for (int v = 0; v < vectors_; ++v) {
+      const int valid = valid_lanes(v);
+      for (int row = 0; row < term_.equations() * term_.stages; ++row) {
+        auto& lanes = stages_of(0)[row][v].raw;
+        for (int i = valid; i < Lane::kLanes; ++i) lanes[i] = 0;
+        const auto wide = __builtin_convertvector(lanes, Wide);
+        squares += wide * wide;
+        if (pass_.residuals != nullptr)
+          store_valid(wide, valid, pass_.residuals + position(row, v));
+      }
     }
     return sum_lanes<double, Lane::kLanes>(squares);
+  }
+
+  /// One reverse pass, from a seed of 1 on one equation at one stage.
+  void jacobian_row(int row) {
+    const int stage = row % term_.stages;
+    __builtin_memset(results_, 0, sizeof(Lane) * result_vectors(term_, vectors_));
+    __builtin_memset(pass_.jacobian->scratch, 0, sizeof(Lane) * vectors_ * pass_.jacobian->weights);
+    for (int v = 0; v < vectors_; ++v) stages_of(0)[row][v] = Lane(1);
+    if (term_.mixing == nullptr) {
+      backward(stage, stage + 1);
+    } else {
+      const Rows<Real> mixed = stages_of(term_.equations() + row / term_.stages);
+      for (int j = 0; j < term_.stages; ++j) {
+        for (int v = 0; v < vectors_; ++v)
+          mixed[j][v] = Lane(term_.mixing[stage * term_.stages + j]);
+      }
+      backward(0, term_.stages);
+    }
+    for (int v = 0; v < vectors_; ++v) store_jacobian(row, v);
+  }
+
+  void store_jacobian(int row, int vector) const {
+    const JacobianRows out = *pass_.jacobian;
+    const math::Strided<Lane> gradient{static_cast<Lane*>(out.scratch) + vector, vectors_};
+    for (int k = 0; k < out.antisymmetric_count; ++k) out.antisymmetric[k].fold_all(gradient);
+    const int valid = valid_lanes(vector);
+    double* entries = out.transposed + position(row, vector);
+    Wide squares{};
+    for (int parameter = 0; parameter < out.parameters; ++parameter, entries += out.stride) {
+      const auto wide = __builtin_convertvector(gradient[parameter].raw, Wide);
+      squares += wide * wide;
+      store_valid(wide, valid, entries);
+    }
+    store_valid(squares, valid, out.squared_norms + position(row, vector));
   }
 
   const Pass<Real>& pass_;
@@ -110,6 +203,9 @@ class TermPass {
   Lane* results_;
   std::size_t column_stride_;
   const Lane* columns_ = nullptr;
+  std::size_t first_point_ = 0;
+  int vectors_ = 0;  // in the present tile
+  int stage_ = 0;
   int vector_ = 0;
 };
 

@@ -29,6 +29,15 @@ struct Antisymmetric {
   JETPINN_INLINE auto fold(int row, int column, const Gradient& gradient) const {
     return gradient[entry(row, column)] - gradient[entry(column, row)];
   }
+
+  template <class Gradient>
+  JETPINN_INLINE void fold_all(const Gradient& gradient) const {
+    for (int row = 0; row < size; ++row) {
+      for (int column = row + 1; column < size; ++column) {
+        gradient[parameter(row, column)] = fold(row, column, gradient);
+      }
+    }
+  }
 };
 
 }  // namespace jetpinn::math

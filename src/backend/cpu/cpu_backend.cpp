@@ -4,7 +4,9 @@
 #include <cmath>
 #include <optional>
 
+#include "backend/cpu/cpu_jacobian.hpp"
 #include "backend/cpu/cpu_term.hpp"
+#include "backend/cpu/derived_weights.hpp"
 #include "backend/cpu/gradient_statistics.hpp"
 #include "backend/cpu/worker_pool.hpp"
 
@@ -34,7 +36,8 @@ class CpuBackend final : public Backend {
         parameter_count_(model.parameter_count),
         lines_((parameter_count_ + kLine - 1) / kLine),
         multipliers_(model.terms.size(), 1.0),
-        statistics_(ir::dense_layers(model)) {
+        statistics_(ir::weight_tensors(model)),
+        weights_(model) {
     if (is_layered(model, options.schedule)) serial_blas_.emplace();
     for (const ir::Term& term : model.terms) {
       const auto& added =
@@ -88,7 +91,7 @@ class CpuBackend final : public Backend {
   }
 
   std::vector<double> residuals(VectorId parameters, int term) override {
-    std::vector<double> values(terms_[term].points() * terms_[term].view().results);
+    std::vector<double> values(terms_[term].rows());
     run({.parameters = data(parameters), .only_term = term, .residuals = values.data()});
     return values;
   }
@@ -122,6 +125,18 @@ class CpuBackend final : public Backend {
     }
   }
 
+  std::unique_ptr<Jacobian> make_jacobian() override {
+    const auto rows = [this] {
+      std::size_t count = 0;
+      for (const CpuTerm<Real>& term : terms_) count += term.rows();
+      return count;
+    };
+    const auto fill = [this](VectorId parameters, const cpu::JacobianRows& out) {
+      run({.parameters = data(parameters), .jacobian = &out});
+    };
+    return make_cpu_jacobian({static_cast<int>(parameter_count_), rows, fill}, pool_, threads_);
+  }
+
  private:
   static constexpr std::size_t kLine = cpu::kAlignment / sizeof(Real);
 
@@ -131,12 +146,21 @@ class CpuBackend final : public Backend {
     std::int64_t batch = 0;
     bool backward = false;
     double* residuals = nullptr;
+    const cpu::JacobianRows* jacobian = nullptr;  // says where the first term's rows go
+  };
+
+  struct Piece {
+    int term;
+    std::size_t first_row;  // of the whole term, in the Jacobian
+    std::size_t first_vector;
+    std::size_t end_vector;
   };
 
   struct Worker {
     AlignedVector<std::byte> workspace;
     AlignedVector<Real> gradient;   // zero between jobs
     AlignedVector<double> squares;  // by term
+    AlignedVector<std::byte> jacobian_scratch;
   };
 
   Real* data(VectorId vector) { return vectors_[vector].data(); }
@@ -158,61 +182,85 @@ class CpuBackend final : public Backend {
 
   /// Returns the number of workers, each of which holds a part of the result.
   int run(const Job& job) {
+    const Real* weights = weights_.from(job.parameters);
+    const auto vector_cost = [&](int t) {
+      return terms_[t].cost_per_vector() * (job.jacobian ? terms_[t].rows_per_point() : 1);
+    };
+    const auto cost = [&](int t) {
+      return vector_cost(t) * static_cast<double>(terms_[t].vectors());
+    };
     const int first_term = job.only_term.value_or(0);
     const int end_term = job.only_term ? first_term + 1 : static_cast<int>(terms_.size());
     double total = 0;
-    for (int t = first_term; t < end_term; ++t) total += cost(terms_[t]);
+    for (int t = first_term; t < end_term; ++t) total += cost(t);
     const int workers = workers_for(total / kMultiplyAddsPerWorker);
-    hire(workers, job.backward);
+    hire(workers, job);
 
     // The terms' vectors of points form one line, which is cut into pieces of equal cost.
     const auto share = [&](int worker) {
       double before = 0;
-      for (int t = first_term; t < end_term; before += cost(terms_[t++])) {
+      std::size_t first_row = 0;
+      for (int t = first_term; t < end_term; first_row += terms_[t].rows(), before += cost(t++)) {
         const auto cut = [&](int at) {
-          const double vectors = (total * at / workers - before) / terms_[t].cost_per_vector();
+          const double vectors = (total * at / workers - before) / vector_cost(t);
           return std::min<std::size_t>(std::llround(std::max(vectors, 0.0)), terms_[t].vectors());
         };
         workers_[worker].squares[t] =
-            run_piece(job, t, workers_[worker], cut(worker), cut(worker + 1));
+            run_piece(job, weights, workers_[worker], {t, first_row, cut(worker), cut(worker + 1)});
       }
+      if (job.backward) weights_.fold(workers_[worker].gradient.data());
     };
     pool_.run(workers, std::cref(share));
     return workers;
   }
 
-  static double cost(const CpuTerm<Real>& term) {
-    return term.cost_per_vector() * static_cast<double>(term.vectors());
-  }
-
-  void hire(int workers, bool backward) {
+  void hire(int workers, const Job& job) {
     while (static_cast<int>(workers_.size()) < workers) {
-      workers_.push_back(
-          {AlignedVector<std::byte>(workspace_bytes_), {}, AlignedVector<double>(terms_.size())});
+      workers_.push_back({AlignedVector<std::byte>(workspace_bytes_),
+                          {},
+                          AlignedVector<double>(terms_.size()),
+                          {}});
     }
-    while (backward && static_cast<int>(parts_.size()) < workers) {
+    while (job.backward && static_cast<int>(parts_.size()) < workers) {
       AlignedVector<Real>& part = workers_[parts_.size()].gradient;
-      part.resize(lines_ * kLine);
+      part.resize(weights_.count() + kLine);
       parts_.push_back(part.data());
     }
+    for (int worker = 0; job.jacobian != nullptr && worker < workers; ++worker) {
+      workers_[worker].jacobian_scratch.resize(cpu::kJacobianVectors * cpu::kAlignment *
+                                               weights_.count());
+    }
   }
 
-  double run_piece(const Job& job, int index, Worker& worker, std::size_t first,
-                   std::size_t end) const {
-    const CpuTerm<Real>& term = terms_[index];
-    const double weight = term.weight() * (job.only_term ? 1 : multipliers_[index]);
-    return kernels_.run({.term = &term.view(),
-                         .parameters = job.parameters,
+  double run_piece(const Job& job, const Real* weights, Worker& worker, const Piece& piece) const {
+    const CpuTerm<Real>& term = terms_[piece.term];
+    const double weight = term.weight() * (job.only_term ? 1 : multipliers_[piece.term]);
+    cpu::Pass<Real> pass{.term = &term.view(),
+                         .weights = weights,
                          .columns = term.batch(job.batch),
                          .points = term.points(),
-                         .first_vector = first,
-                         .end_vector = end,
+                         .first_vector = piece.first_vector,
+                         .end_vector = piece.end_vector,
                          .tile_vectors = term.tile_vectors(),
                          .gemm = serial_blas_ ? blas_gemm<Real>() : nullptr,
                          .workspace = worker.workspace.data(),
                          .residuals = job.residuals,
                          .gradient = job.backward ? worker.gradient.data() : nullptr,
-                         .seed_scale = static_cast<Real>(2 * weight * term.mean_factor())});
+                         .seed_scale = static_cast<Real>(2 * weight * term.mean_factor()),
+                         .jacobian = nullptr};
+    if (job.jacobian == nullptr) return kernels_.run(pass);
+
+    cpu::JacobianRows rows = *job.jacobian;
+    rows.transposed += piece.first_row;
+    rows.squared_norms += piece.first_row;
+    rows.weights = weights_.count();
+    rows.antisymmetric = weights_.antisymmetric().data();
+    rows.antisymmetric_count = static_cast<int>(weights_.antisymmetric().size());
+    rows.scratch = worker.jacobian_scratch.data();
+    pass.tile_vectors = std::min(pass.tile_vectors, cpu::kJacobianVectors);
+    pass.seed_scale = 1;
+    pass.jacobian = &rows;
+    return kernels_.run(pass);
   }
 
   std::vector<double> summed_losses(int workers) const {
@@ -257,6 +305,7 @@ class CpuBackend final : public Backend {
   std::size_t lines_;  // vectors are padded with zeros to whole cache lines
   std::vector<double> multipliers_;
   GradientStatistics<Real> statistics_;
+  DerivedWeights<Real> weights_;
   std::optional<SerialBlas> serial_blas_;  // in the layered schedule
   std::vector<CpuTerm<Real>> terms_;
   std::size_t workspace_bytes_ = 0;

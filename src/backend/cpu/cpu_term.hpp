@@ -51,6 +51,8 @@ class CpuTerm {
   const math::TermView<Real>& view() const { return view_; }
   int tile_vectors() const { return tile_vectors_; }
   std::size_t points() const { return points_; }
+  int rows_per_point() const { return view_.equations() * view_.stages; }
+  std::size_t rows() const { return points_ * rows_per_point(); }
   std::size_t vectors() const { return (points_ + lanes_ - 1) / lanes_; }
   double cost_per_vector() const { return cost_; }
 

@@ -15,11 +15,11 @@ namespace jetpinn::backend {
 template <class Real>
 class GradientStatistics {
  public:
-  explicit GradientStatistics(std::vector<ir::Operation> layers) : layers_(std::move(layers)) {}
+  explicit GradientStatistics(std::vector<ir::Tensor> layers) : layers_(std::move(layers)) {}
 
   double largest(const Real* gradient) const {
     Real most = 0;
-    for (const ir::Operation& layer : layers_) {
+    for (const ir::Tensor& layer : layers_) {
       for (const Real entry : matrix(layer, gradient)) most = std::max(most, std::abs(entry));
     }
     return most;
@@ -30,14 +30,14 @@ class GradientStatistics {
   }
 
  private:
-  static std::span<const Real> matrix(const ir::Operation& layer, const Real* gradient) {
-    return {gradient + layer.weights, static_cast<std::size_t>(layer.width) * layer.fan_in};
+  static std::span<const Real> matrix(const ir::Tensor& layer, const Real* gradient) {
+    return {gradient + layer.first, static_cast<std::size_t>(layer.size())};
   }
 
   double mean(const Real* gradient) const {
     double means = 0;
     int matrices = 0;
-    for (const ir::Operation& layer : layers_) {
+    for (const ir::Tensor& layer : layers_) {
       double sum = 0;
       int nonzero = 0;
       for (const Real entry : matrix(layer, gradient)) {
@@ -53,7 +53,7 @@ class GradientStatistics {
 
   double quantile(const math::AnnealingRule& rule, const Real* gradient) {
     magnitudes_.clear();
-    for (const ir::Operation& layer : layers_) {
+    for (const ir::Tensor& layer : layers_) {
       for (const Real entry : matrix(layer, gradient)) {
         if (std::abs(entry) > 0) magnitudes_.push_back(std::abs(entry));  // NaN has no rank
       }
@@ -65,7 +65,7 @@ class GradientStatistics {
     return *nth;
   }
 
-  std::vector<ir::Operation> layers_;
+  std::vector<ir::Tensor> layers_;
   std::vector<Real> magnitudes_;
 };
 
