@@ -4,30 +4,69 @@
 #include <cmath>
 #include <limits>
 #include <string>
+#include <vector>
 
 namespace jetpinn::geometry {
 
-/// One side of the domain's box. Networks see it mapped to [-1, 1].
+/// One side of the domain's box, or one parameter's range. Networks see it mapped to [-1, 1].
 struct Axis {
+  enum class Kind { Domain, Parameter };
+
   std::string name;
   double low = 0;
   double high = 0;
+  Kind kind = Kind::Domain;
+  bool logarithmic = false;  // a positive parameter, scaled and sampled by its logarithm
+  bool periodic = false;
 
-  bool is_time() const { return name == "t"; }
-  double half_length() const { return (high - low) / 2; }
-  double scaled(double x) const { return (x - low) / half_length() - 1; }
+  bool is_parameter() const { return kind == Kind::Parameter; }
+  bool is_time() const { return !is_parameter() && name == "t"; }
+  bool is_space() const { return !is_parameter() && !is_time(); }
+
+  /// From `a` to `b`, in the quantity that the scaled coordinate is linear in.
+  double distance(double a, double b) const { return logarithmic ? std::log(b / a) : b - a; }
+  double half_length() const { return distance(low, high) / 2; }
+  double scaled(double x) const { return distance(low, x) / half_length() - 1; }
 
   /// Exact at both ends.
   double physical(double scaled) const {
-    return scaled < 0 ? low + (scaled + 1) * half_length() : high - (1 - scaled) * half_length();
+    const double end = scaled < 0 ? low : high;
+    const double step = (scaled < 0 ? scaled + 1 : scaled - 1) * half_length();
+    return logarithmic ? end * std::exp(step) : end + step;
   }
 
-  /// How far off a coordinate may be through rounding, single precision included.
-  double slack() const {
-    const double magnitude = std::max(std::fabs(low), std::fabs(high));
-    return 1e-7 * (high - low) + 4 * std::numeric_limits<double>::epsilon() * magnitude;
+  /// How far off a coordinate near `x` may be through rounding, single precision included.
+  double slack(double x) const { return logarithmic ? 1e-7 * std::fabs(x) : slack(); }
+  /// The same for an axis that is not logarithmic.
+  double slack() const { return 1e-7 * (high - low) + 4 * last_digit(); }
+  bool contains(double x) const { return x >= low - slack(low) && x <= high + slack(high); }
+
+  /// Surfaces that are closer than this touch.
+  double resolution() const { return 1e-9 * (high - low) + 4 * last_digit(); }
+
+  double last_digit() const {
+    return std::numeric_limits<double>::epsilon() * std::max(std::fabs(low), std::fabs(high));
   }
-  bool contains(double x) const { return x >= low - slack() && x <= high + slack(); }
 };
+
+inline std::vector<int> space_axes(const std::vector<Axis>& axes) {
+  std::vector<int> space;
+  for (int i = 0; i < std::ssize(axes); ++i) {
+    if (axes[i].is_space()) space.push_back(i);
+  }
+  return space;
+}
+
+struct Interval {
+  double low;
+  double high;
+
+  bool is_pinned() const { return low == high; }
+  double length() const { return high - low; }
+  double middle() const { return low + length() / 2; }
+};
+
+/// A box in physical coordinates, by axis.
+using Bounds = std::vector<Interval>;
 
 }  // namespace jetpinn::geometry

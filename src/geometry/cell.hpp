@@ -4,17 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "geometry/axis.hpp"
 #include "geometry/unit_points.hpp"
 #include "ir/program.hpp"
 
 namespace jetpinn::geometry {
-
-struct Interval {
-  double low;
-  double high;
-
-  bool is_pinned() const { return low == high; }
-};
 
 /// A box in physical coordinates, flat along its pinned axes, less what its filter rejects.
 struct Cell {
