@@ -3,6 +3,7 @@
 #include <gtest/gtest-spi.h>
 
 #include <cmath>
+#include <map>
 
 #include "backend/reference/reference_backend.hpp"
 #include "tests/backend/suite/comparison.hpp"
@@ -21,8 +22,21 @@ double slope(const std::function<double(double)>& f) {
   return (8 * (f(kStep) - f(-kStep)) - (f(2 * kStep) - f(-2 * kStep))) / (12 * kStep);
 }
 
+std::unique_ptr<Backend> loaded_reference(const Case& problem) {
+  std::unique_ptr<Backend> backend = make_reference_backend(problem.model);
+  load(*backend, problem);
+  return backend;
+}
+
+/// The recurrent networks have an embedding, and their three stages are their outputs.
 std::vector<Case> small_cases(const std::vector<TermShape>& terms) {
   std::vector<Case> cases;
+  for (const Kind kind : {Kind::Rnn, Kind::AntisymmetricRnn}) {
+    network::Architecture architecture = recurrent(kind, 3);
+    architecture.fourier = {1, 0.3};
+    cases.push_back(
+        make_case(std::to_string(cases.size()), {{architecture}}, terms, {.stages = 3}));
+  }
   for (const Kind kind : {Kind::Mlp, Kind::Gated}) {
     for (const Activation activation : {Activation::Tanh, Activation::Sin, Activation::Silu}) {
       cases.push_back(make_case(std::to_string(cases.size()), {{{kind, 3, 2, activation}}}, terms));
@@ -31,24 +45,40 @@ std::vector<Case> small_cases(const std::vector<TermShape>& terms) {
   return cases;
 }
 
-/// The jet at the case's one point, moved by `distance` times `vector`.
+/// The last output's jet at the case's one point, moved by `distance` times `vector`.
 Vector moved_jet(Case problem, const Vector& vector, double distance) {
   for (std::size_t i = 0; i < vector.size(); ++i) {
     problem.points[0].values[i] += distance * vector[i];
   }
-  const auto backend = make_reference_backend(problem.model);
-  load(*backend, problem);
-  return backend->residuals(kParameters, 0);
+  const Vector results = loaded_reference(problem)->residuals(kParameters, 0);
+  const int components = problem.model.terms[0].evaluations[0].layout.components();
+  return {results.end() - 1 - components, results.end() - 1};
 }
 
 double component_slope(const Case& problem, int component, const Vector& vector) {
   return slope([&](double s) { return moved_jet(problem, vector, s)[component]; });
 }
 
+void move_parameter(Backend& backend, const Case& problem, std::size_t index, double distance) {
+  Vector moved = problem.parameters;
+  moved[index] += distance;
+  backend.write(kParameters, moved);
+}
+
+/// Of all terms.
+Vector moved_residuals(Backend& backend, const Case& problem, std::size_t index, double distance) {
+  move_parameter(backend, problem, index, distance);
+  Vector all;
+  for (int term = 0; term < std::ssize(problem.points); ++term) {
+    const Vector residuals = backend.residuals(kParameters, term);
+    all.insert(all.end(), residuals.begin(), residuals.end());
+  }
+  return all;
+}
+
 void expect_gradient_is_slope(const Case& problem) {
   SCOPED_TRACE(problem.name);
-  const auto backend = make_reference_backend(problem.model);
-  load(*backend, problem);
+  const auto backend = loaded_reference(problem);
   Vector multipliers(problem.model.terms.size(), 0.4);
   multipliers[0] = 1;
   backend->set_multipliers(multipliers);
@@ -57,9 +87,7 @@ void expect_gradient_is_slope(const Case& problem) {
   Vector slopes(problem.parameters.size());
   for (std::size_t i = 0; i < slopes.size(); ++i) {
     slopes[i] = slope([&](double s) {
-      Vector moved = problem.parameters;
-      moved[i] += s;
-      backend->write(kParameters, moved);
+      move_parameter(*backend, problem, i, s);
       const Vector losses = backend->losses(kParameters);
       double loss = 0;
       for (std::size_t t = 0; t < losses.size(); ++t) {
@@ -75,13 +103,29 @@ void expect_gradient_is_slope(const Case& problem) {
   expect_close(actual, expected, kDifferenceTolerance);
 }
 
-TEST(Reference, ValueOfAGatedNetworkIsItsFormula) {
-  Case problem = make_case("formula", {{{Kind::Gated, 1, 1}, 1}}, {{{0}, {}, 1}});
-  problem.parameters = {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1};
-  const double x = problem.points[0].values[0];
-  const double z = std::tanh(0.7 * std::tanh(0.5 * x + 0.6) + 0.8);
-  const double hidden = (1 - z) * std::tanh(0.1 * x + 0.2) + z * std::tanh(0.3 * x + 0.4);
-  EXPECT_NEAR(moved_jet(problem, {}, 0)[0], 0.9 * hidden + 1, 1e-15);
+void expect_jacobian_is_slope(const Case& problem) {
+  SCOPED_TRACE(problem.name);
+  const auto backend = loaded_reference(problem);
+  const auto jacobian = backend->make_jacobian();
+  const Vector norms = jacobian->evaluate(kParameters);
+  jacobian->form_gram(Vector(norms.size(), 1), Gram::OfColumns);
+  Vector summed_squares(norms.size());
+  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
+    std::map<double, Vector> residuals;  // by step
+    const auto residuals_at = [&](double s) -> const Vector& {
+      if (!residuals.contains(s)) residuals[s] = moved_residuals(*backend, problem, i, s);
+      return residuals[s];
+    };
+    Vector column(residuals_at(0).size());
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      column[row] = slope([&](double s) { return residuals_at(s)[row]; });
+      summed_squares.at(row) += column[row] * column[row];
+    }
+    Vector unit(problem.parameters.size());
+    unit[i] = 1;
+    expect_close(jacobian->times(unit), column, kDifferenceTolerance);
+  }
+  expect_close(norms, summed_squares, kDifferenceTolerance);
 }
 
 TEST(Reference, EachDerivativeIsTheSlopeOfTheOneBelow) {
@@ -115,6 +159,14 @@ TEST(Reference, TheGradientIsTheSlopeOfTheLoss) {
   for (const Case& problem : small_cases({{{0}, {{1, 4}, true}, 3}, {{0, 0}, {{2}}, 2}})) {
     expect_gradient_is_slope(problem);
   }
+  expect_gradient_is_slope(staged_medley("stages"));
+}
+
+TEST(Reference, TheJacobianIsTheSlopeOfTheResiduals) {
+  for (const Case& problem : small_cases({{{0}, {{1, 3}, true}, 2}, {{0, 0}, {}, 3}})) {
+    expect_jacobian_is_slope(problem);
+  }
+  expect_jacobian_is_slope(staged_medley("stages"));
 }
 
 void compare_numbers(double actual, double expected) {

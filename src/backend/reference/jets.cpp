@@ -23,25 +23,41 @@ Number activate(math::Activation activation, const Number& x) {
 }
 
 template <class Number>
-Number neuron(const ir::Operation& operation, int index, std::span<const Scalar> parameters,
-              const std::vector<std::vector<Number>>& values) {
-  const std::vector<Number>& first = values[operation.operands[0]];
-  if (operation.kind == math::StepKind::Blend) {
-    return one_minus(first[index]) * values[operation.operands[1]][index] +
-           first[index] * values[operation.operands[2]][index];
-  }
+using Values = std::vector<std::vector<Number>>;  // [value][neuron]
+
+template <class Number>
+Number affine(const ir::Operation& operation, int index, std::span<const Scalar> weights,
+              const std::vector<Number>& input) {
   const int row = operation.weights + index * operation.fan_in;
   Number sum{};
-  for (int j = 0; j < operation.fan_in; ++j) sum = sum + parameters[row + j] * first[j];
-  return activate(operation.activation, parameters[operation.bias + index] + sum);
+  for (int j = 0; j < operation.fan_in; ++j) sum = sum + weights[row + j] * input[j];
+  return operation.bias == math::kNoBias ? sum : weights[operation.bias + index] + sum;
 }
 
-/// A network with its parameters, at one point.
+template <class Number>
+Number neuron(const ir::Operation& operation, int index, std::span<const Scalar> weights,
+              const Values<Number>& values) {
+  const std::vector<int>& operands = operation.operands;
+  const auto operand = [&](int k) { return values[operands[k]][index]; };
+  const auto plus_second = [&](const Number& x) {
+    return operands.size() > 1 ? x + operand(1) : x;
+  };
+  if (operation.kind == math::StepKind::Blend) {
+    return one_minus(operand(0)) * operand(1) + operand(0) * operand(2);
+  }
+  if (operation.kind == math::StepKind::Add) {
+    return plus_second(Scalar{operation.factor} * operand(0));
+  }
+  const Number sum = affine(operation, index, weights, values[operands[0]]);
+  if (operation.kind == math::StepKind::Embed) return index < operation.plain ? sum : sin(sum);
+  return activate(operation.activation, plus_second(sum));
+}
+
+/// A network with its weights, at one point.
 class Site {
  public:
-  Site(const ir::Network& network, std::span<const Scalar> parameters,
-       std::span<const double> inputs)
-      : network_(network), parameters_(parameters), inputs_(inputs) {}
+  Site(const ir::Network& network, std::span<const Scalar> weights, std::span<const double> inputs)
+      : network_(network), weights_(weights), inputs_(inputs) {}
 
   /// The outputs' derivatives along `vector`, as [order from 0][output].
   template <int Depth = math::kMaxOrder>
@@ -61,20 +77,24 @@ class Site {
  private:
   template <class Number>
   std::vector<Number> forward(std::vector<Number> start) const {
-    std::vector<std::vector<Number>> values;
+    Values<Number> values;
     values.push_back(std::move(start));
     for (const ir::Operation& operation : network_.operations) {
       std::vector<Number> result(operation.width);
       for (int i = 0; i < operation.width; ++i) {
-        result[i] = neuron(operation, i, parameters_, values);
+        result[i] = neuron(operation, i, weights_, values);
       }
       values.push_back(std::move(result));
     }
-    return values.back();
+    std::vector<Number> outputs;
+    for (const int value : network_.output_values) {
+      outputs.insert(outputs.end(), values[value].begin(), values[value].end());
+    }
+    return outputs;
   }
 
   const ir::Network& network_;
-  std::span<const Scalar> parameters_;
+  std::span<const Scalar> weights_;
   std::span<const double> inputs_;
 };
 
@@ -92,8 +112,8 @@ std::vector<Scalar> sum_component(const Site& site, const ir::JetLayout& layout)
 }  // namespace
 
 Jets evaluate_jets(const ir::Network& network, const ir::JetLayout& layout,
-                   std::span<const Scalar> parameters, std::span<const double> inputs) {
-  const Site site(network, parameters, inputs);
+                   std::span<const Scalar> weights, std::span<const double> inputs) {
+  const Site site(network, weights, inputs);
   Jets jets = site.along(std::vector<double>(network.inputs), 0);
   for (const ir::Direction& direction : layout.directions) {
     const Jets derivatives = site.along(direction.vector, direction.order);

@@ -12,6 +12,6 @@ namespace jetpinn::backend::reference {
 using Jets = std::vector<std::vector<Scalar>>;  // [component][output]
 
 Jets evaluate_jets(const ir::Network& network, const ir::JetLayout& layout,
-                   std::span<const Scalar> parameters, std::span<const double> inputs);
+                   std::span<const Scalar> weights, std::span<const double> inputs);
 
 }  // namespace jetpinn::backend::reference

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
+#include "backend/reference/plain_jacobian.hpp"
 #include "backend/reference/residuals.hpp"
 
 namespace jetpinn::backend {
@@ -16,10 +18,10 @@ using Vector = std::vector<double>;
 /// The magnitudes of a gradient's nonzero entries, for each weight matrix that has any.
 std::vector<Vector> magnitudes_by_matrix(const ir::Model& model, const Vector& gradient) {
   std::vector<Vector> matrices;
-  for (const ir::Operation& layer : ir::dense_layers(model)) {
+  for (const ir::Tensor& tensor : ir::weight_tensors(model)) {
     Vector magnitudes;
-    for (int i = 0; i < layer.width * layer.fan_in; ++i) {
-      const double magnitude = std::abs(gradient[layer.weights + i]);
+    for (int i = 0; i < tensor.size(); ++i) {
+      const double magnitude = std::abs(gradient[tensor.first + i]);
       if (magnitude > 0) magnitudes.push_back(magnitude);
     }
     if (!magnitudes.empty()) matrices.push_back(std::move(magnitudes));
@@ -91,9 +93,10 @@ class ReferenceBackend final : public Backend {
   }
 
   Vector residuals(VectorId parameters, int term) override {
-    const std::vector<Scalar> fixed = constants(vectors_.at(parameters));
+    const std::vector<Scalar> fixed =
+        reference::derive_weights(model_, constants(vectors_.at(parameters)));
     const std::size_t count = points_.at(term).count;
-    Vector values(count * model_.terms[term].results);
+    Vector values(count * model_.terms[term].residuals_per_point());
     for (std::size_t point = 0; point < count; ++point) {
       const std::vector<Scalar> results = residuals_at(fixed, term, 0, point);
       for (std::size_t r = 0; r < results.size(); ++r) values[r * count + point] = results[r].value;
@@ -130,6 +133,10 @@ class ReferenceBackend final : public Backend {
     }
   }
 
+  std::unique_ptr<Jacobian> make_jacobian() override {
+    return reference::make_plain_jacobian([this](VectorId at) { return jacobian_rows(at); });
+  }
+
  private:
   int term_count() const { return static_cast<int>(model_.terms.size()); }
 
@@ -137,32 +144,62 @@ class ReferenceBackend final : public Backend {
     for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * addend[i];
   }
 
-  std::vector<Scalar> residuals_at(const std::vector<Scalar>& parameters, int term,
-                                   std::int64_t batch, std::size_t point) const {
+  std::vector<Scalar> residuals_at(const std::vector<Scalar>& weights, int term, std::int64_t batch,
+                                   std::size_t point) const {
     const ir::Points& pool = points_[term];
     Vector columns(model_.terms[term].columns);
     const std::size_t first = batch % pool.batches * columns.size();
     for (std::size_t c = 0; c < columns.size(); ++c) {
       columns[c] = pool.values.at((first + c) * pool.count + point);
     }
-    return reference::evaluate_residuals(model_, model_.terms[term], parameters, columns);
+    return reference::evaluate_residuals(model_, model_.terms[term], weights, columns);
+  }
+
+  /// Visits each point's residuals while the tape holds how they follow from the parameters.
+  void trace(VectorId parameters, int term, std::int64_t batch,
+             const std::function<void(std::size_t, const std::vector<Scalar>&)>& visit) {
+    tape_.rewind_to(1);
+    variables_.clear();
+    for (const double value : vectors_.at(parameters)) variables_.push_back(tape_.variable(value));
+    const std::vector<Scalar> weights = reference::derive_weights(model_, variables_);
+    const std::size_t length = tape_.length();
+    for (std::size_t point = 0; point < points_.at(term).count; ++point) {
+      visit(point, residuals_at(weights, term, batch, point));
+      tape_.rewind_to(length);
+    }
+  }
+
+  Vector gradient_of(const Scalar& traced) {
+    const Vector& derivatives = tape_.derivatives_of(traced);
+    Vector by_parameter;
+    for (const Scalar& variable : variables_) by_parameter.push_back(derivatives[variable.node]);
+    return by_parameter;
   }
 
   Vector differentiate(VectorId parameters, int term, std::int64_t batch) {
-    tape_.rewind_to({});
-    std::vector<Scalar> variables;
-    for (const double value : vectors_.at(parameters)) variables.push_back(tape_.variable(value));
-    const std::size_t count = points_.at(term).count;
-    Vector sum(variables.size());
-    for (std::size_t point = 0; point < count; ++point) {
+    Vector sum(model_.parameter_count);
+    trace(parameters, term, batch, [&](std::size_t, const std::vector<Scalar>& at_point) {
       Scalar squares;
-      for (const Scalar& r : residuals_at(variables, term, batch, point)) squares = squares + r * r;
-      const Vector& derivatives = tape_.derivatives_of(squares);
-      const double share = model_.terms[term].weight / static_cast<double>(count);
-      for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += share * derivatives[variables[i].node];
-      tape_.rewind_to(variables.back());
-    }
+      for (const Scalar& r : at_point) squares = squares + r * r;
+      add(sum, model_.terms[term].weight / static_cast<double>(points_[term].count),
+          gradient_of(squares));
+    });
     return sum;
+  }
+
+  reference::Matrix jacobian_rows(VectorId parameters) {
+    reference::Matrix rows;
+    for (int term = 0; term < term_count(); ++term) {
+      const std::size_t first = rows.size();
+      const std::size_t count = points_[term].count;
+      rows.resize(first + count * model_.terms[term].residuals_per_point());
+      trace(parameters, term, 0, [&](std::size_t point, const std::vector<Scalar>& at_point) {
+        for (std::size_t r = 0; r < at_point.size(); ++r) {
+          rows[first + r * count + point] = gradient_of(at_point[r]);
+        }
+      });
+    }
+    return rows;
   }
 
   std::vector<Vector> term_gradients(VectorId parameters, std::int64_t batch) {
@@ -215,6 +252,7 @@ class ReferenceBackend final : public Backend {
   Vector multipliers_;
   std::vector<Vector> vectors_;
   reference::Tape tape_;
+  std::vector<Scalar> variables_;  // the parameters on the tape
 };
 
 }  // namespace

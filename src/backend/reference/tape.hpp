@@ -26,8 +26,10 @@ class Tape {
     return {value, this, static_cast<int>(nodes_.size()) - 1};
   }
 
-  /// Forgets everything recorded after `last`.
-  void rewind_to(const Scalar& last) { nodes_.resize(last.node + 1); }
+  std::size_t length() const { return nodes_.size(); }
+
+  /// Forgets everything recorded since the tape had this length.
+  void rewind_to(std::size_t length) { nodes_.resize(length); }
 
   /// The derivative of `result` by each node. Nodes that it does not depend on are skipped, and
   /// not multiplied by zero: they may hold NaN.

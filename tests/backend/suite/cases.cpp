@@ -1,5 +1,6 @@
 #include "tests/backend/suite/cases.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 #include <utility>
@@ -25,20 +26,24 @@ void emit(ir::Program& program, Opcode opcode, int target, const JetIndex& jet) 
   program.code.push_back({opcode, target, jet.evaluation, jet.output, jet.component});
 }
 
-// With the n jets j and the last column y, the results are j₀, ..., jₙ₋₁ and j₀ Σ j + y + offset.
+// With the n jets j and the last common column y, the results are j₀, ..., jₙ₋₁ and
+// f j₀ Σ j + y + offset, where f is a / (2 + b) of the stage columns, or 1. A mixing matrix needs
+// an even number of results, so y may follow.
 
 constexpr double kOffset = 0.3;
+constexpr int kStageColumns = 2;
 
 constexpr int kSum = 0;
 constexpr int kFirst = 1;
 constexpr int kScratch = 2;
-constexpr int kMixedSeed = 3;
-constexpr int kRegisters = 4;
+constexpr int kCombinedSeed = 3;
+constexpr int kTwo = 4;
+constexpr int kRegisters = 5;
 
 /// Leaves j₀ in kFirst and Σ j in kSum.
 void emit_sum(ir::Program& program, const std::vector<JetIndex>& jets) {
   program.registers = kRegisters;
-  program.constants = {0, kOffset};
+  program.constants = {0, kOffset, 2};
   emit(program, Opcode::Constant, kSum);
   emit(program, Opcode::Constant, kFirst);
   if (!jets.empty()) emit(program, Opcode::Jet, kFirst, jets[0]);
@@ -48,7 +53,21 @@ void emit_sum(ir::Program& program, const std::vector<JetIndex>& jets) {
   }
 }
 
-ir::Program residual_program(const std::vector<JetIndex>& jets, int last_column) {
+int common_columns(const ir::Term& term) { return term.columns - term.stages * term.stage_columns; }
+
+/// Multiplies `target` by f.
+void emit_stage_factor(ir::Program& program, const ir::Term& term, int target) {
+  if (term.stage_columns == 0) return;
+  emit(program, Opcode::Column, kScratch, common_columns(term));
+  emit(program, Opcode::Multiply, target, target, kScratch);
+  emit(program, Opcode::Column, kScratch, common_columns(term) + 1);
+  emit(program, Opcode::Constant, kTwo, 2);
+  emit(program, Opcode::Add, kScratch, kScratch, kTwo);
+  emit(program, Opcode::Divide, target, target, kScratch);
+}
+
+ir::Program residual_program(const std::vector<JetIndex>& jets, const ir::Term& term) {
+  const int last_column = common_columns(term) - 1;
   ir::Program program;
   emit_sum(program, jets);
   int result = 0;
@@ -57,21 +76,27 @@ ir::Program residual_program(const std::vector<JetIndex>& jets, int last_column)
     emit(program, Opcode::StoreResult, kScratch, result++);
   }
   emit(program, Opcode::Multiply, kSum, kSum, kFirst);
+  emit_stage_factor(program, term, kSum);
   emit(program, Opcode::Column, kScratch, last_column);
   emit(program, Opcode::Add, kSum, kSum, kScratch);
   emit(program, Opcode::Constant, kScratch, 1);
   emit(program, Opcode::Add, kSum, kSum, kScratch);
-  emit(program, Opcode::StoreResult, kSum, result);
+  emit(program, Opcode::StoreResult, kSum, result++);
+  if (result < term.results) {
+    emit(program, Opcode::Column, kScratch, last_column);
+    emit(program, Opcode::StoreResult, kScratch, result);
+  }
   return program;
 }
 
-ir::Program adjoint_program(const std::vector<JetIndex>& jets) {
+ir::Program adjoint_program(const std::vector<JetIndex>& jets, const ir::Term& term) {
   ir::Program program;
   if (jets.empty()) return program;
   emit_sum(program, jets);
-  emit(program, Opcode::Seed, kMixedSeed, static_cast<int>(jets.size()));
-  emit(program, Opcode::Multiply, kSum, kSum, kMixedSeed);
-  emit(program, Opcode::Multiply, kFirst, kFirst, kMixedSeed);
+  emit(program, Opcode::Seed, kCombinedSeed, static_cast<int>(jets.size()));
+  emit_stage_factor(program, term, kCombinedSeed);
+  emit(program, Opcode::Multiply, kSum, kSum, kCombinedSeed);
+  emit(program, Opcode::Multiply, kFirst, kFirst, kCombinedSeed);
   for (int k = 0; k < static_cast<int>(jets.size()); ++k) {
     emit(program, Opcode::Seed, kScratch, k);
     emit(program, Opcode::Add, kScratch, kScratch, kFirst);
@@ -95,8 +120,19 @@ ir::JetLayout random_layout(const Derivatives& derivatives, int inputs, std::uin
   return layout;
 }
 
-ir::Term make_term(const ir::Model& model, const TermShape& shape) {
+Vector random_mixing(int stages) {
+  Vector mixing = random_vector(static_cast<std::size_t>(stages) * stages, 7);
+  for (double& entry : mixing) entry /= std::sqrt(stages);
+  return mixing;
+}
+
+ir::Term make_term(const ir::Model& model, const TermShape& shape, int stages) {
   ir::Term term;
+  if (shape.staging != Staging::None) {
+    term.stages = stages;
+    term.stage_columns = kStageColumns;
+  }
+  if (shape.staging == Staging::Mixed) term.mixing = random_mixing(stages);
   term.name = "term" + std::to_string(model.terms.size());
   term.weight = 0.7 + 0.9 * static_cast<double>(model.terms.size());
   std::vector<JetIndex> jets;
@@ -105,15 +141,17 @@ ir::Term make_term(const ir::Model& model, const TermShape& shape) {
     const int evaluation = static_cast<int>(term.evaluations.size());
     const ir::JetLayout layout =
         random_layout(shape.derivatives, network.inputs, std::uint64_t{100} * evaluation);
-    for (int output = 0; output < network.outputs(); ++output) {
+    for (int output = 0; output < network.outputs() / term.stages; ++output) {
       for (int c = 0; c < layout.components(); ++c) jets.push_back({evaluation, output, c});
     }
     term.evaluations.push_back({index, term.columns, layout});
     term.columns += network.inputs;
   }
-  term.residual = residual_program(jets, term.columns++);
-  term.adjoint = adjoint_program(jets);
+  term.columns += 1 + term.stages * term.stage_columns;
   term.results = static_cast<int>(jets.size()) + 1;
+  if (!term.mixing.empty()) term.results += term.results % 2;
+  term.residual = residual_program(jets, term);
+  term.adjoint = adjoint_program(jets, term);
   return term;
 }
 
@@ -140,27 +178,48 @@ ir::Points random_points(const ir::Term& term, std::size_t count, int batches, s
 Vector random_parameters(const ir::Model& model) {
   Vector parameters = network::initial_parameters(model, 1);
   const Vector noise = random_vector(parameters.size(), 2);
-  for (const ir::Operation& layer : ir::dense_layers(model)) {
-    for (int i = layer.bias; i < layer.bias + layer.width; ++i) parameters[i] = noise[i] / 2;
+  for (const ir::Tensor& tensor : model.tensors) {
+    const bool repeats = tensor.period > 0 && tensor.period < tensor.size();
+    for (int i = tensor.first; i < tensor.first + tensor.size(); ++i) {
+      parameters[i] = tensor.is_weight && !repeats ? parameters[i] / std::max(1.0, tensor.deviation)
+                                                   : noise[i] / 2;
+    }
   }
   return parameters;
 }
 
 Case make_case(std::string name, const std::vector<NetworkShape>& networks,
-               const std::vector<TermShape>& terms) {
+               const std::vector<TermShape>& terms, ModelShape whole) {
   Case made{std::move(name)};
-  network::ModelPlan plan;
+  network::ModelPlan plan{.networks = {}, .unknowns = whole.unknowns, .stages = whole.stages};
   for (const NetworkShape& shape : networks) {
-    plan.networks.push_back({shape.architecture, std::vector<bool>(shape.inputs), shape.outputs});
+    std::vector<bool> periodic(shape.periodic, true);
+    periodic.resize(shape.inputs);
+    plan.networks.push_back({shape.architecture, periodic, shape.outputs, shape.steady});
   }
   made.model = network::build_model(plan);
   for (const TermShape& shape : terms) {
-    made.model.terms.push_back(make_term(made.model, shape));
+    made.model.terms.push_back(make_term(made.model, shape, whole.stages));
     made.points.push_back(
         random_points(made.model.terms.back(), shape.points, shape.batches, made.points.size()));
   }
   made.parameters = random_parameters(made.model);
   return made;
+}
+
+network::Architecture recurrent(network::Kind kind, int width) {
+  return {.kind = kind, .width = width, .depth = 2, .epsilon = 0.3, .gamma = 0.45};
+}
+
+Case staged_medley(std::string name) {
+  using network::Kind;
+  return make_case(std::move(name),
+                   {{.architecture = recurrent(Kind::AntisymmetricRnn, 4), .periodic = 1},
+                    {.architecture = {Kind::Mlp, 3, 1}, .inputs = 1, .steady = true}},
+                   {{{0, 1, 2}, {{2}}, 5, 3, Staging::Mixed},
+                    {{0, 0}, {{1}}, 2, 2, Staging::Apart},
+                    {{2, 0}, {}, 3}},
+                   {.stages = 3, .unknowns = 2});
 }
 
 }  // namespace jetpinn::backend::suite

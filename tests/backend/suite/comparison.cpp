@@ -62,10 +62,10 @@ void record_passes(Backend& backend, const Case& problem, Record& record) {
   for (int t = 0; t < static_cast<int>(model.terms.size()); ++t) {
     const ir::Term& term = model.terms[t];
     const Vector residuals = backend.residuals(kParameters, t);
-    const std::size_t count = problem.points[t].count;
-    ASSERT_EQ(residuals.size(), count * term.results) << term.name;
-    for (int r = 0; r < term.results; ++r) {
-      record.add(term.name + ", result " + std::to_string(r),
+    const std::size_t count = problem.points[t].count * term.stages;
+    ASSERT_EQ(residuals.size(), count * term.equations()) << term.name;
+    for (int r = 0; r < term.equations(); ++r) {
+      record.add(term.name + ", equation " + std::to_string(r),
                  std::span(residuals).subspan(r * count, count));
     }
     backend.term_gradient(kParameters, t, kGradient);
@@ -91,6 +91,11 @@ void expect_close(const Record& actual, const Record& expected, double tolerance
     const Block& block = actual.blocks()[i];
     ASSERT_TRUE(is_close(block.values, expected.blocks()[i].values, tolerance)) << block.label;
   }
+}
+
+void expect_close(const Vector& actual, const Vector& expected, double tolerance) {
+  ASSERT_FALSE(expected.empty());
+  ASSERT_TRUE(is_close(actual, expected, tolerance));
 }
 
 void expect_like_reference(const Candidate& candidate, const Case& problem, const Script& script,

@@ -47,6 +47,7 @@ struct Tolerances {
 
 /// A number that is not finite fails, on either side. A tolerance of 0 demands equality.
 void expect_close(const Record& actual, const Record& expected, double tolerance);
+void expect_close(const Vector& actual, const Vector& expected, double tolerance);
 
 /// Within one test, the case's name must identify the case and the script.
 void expect_like_reference(const Candidate& candidate, const Case& problem,

@@ -173,6 +173,33 @@ TEST_P(BackendSuite, AnnealedAdamUnderEachPublishedRule) {
   }
 }
 
+// The matrices must be formed anew after each step, and count as triangles in the statistics.
+TEST_P(BackendSuite, AdamOnAnAntisymmetricRnnAndUnknowns) {
+  expect_like_reference(GetParam(), staged_medley("plain"), adam_calls({2, 3}));
+  int index = 0;
+  for (const AnnealingRule& rule : kRules) {
+    expect_like_reference(GetParam(), staged_medley("rule " + std::to_string(index++)),
+                          adam_calls({3}, rule));
+  }
+}
+
+TEST_P(BackendSuite, AnnealingCountsEachWeightTensorOnce) {
+  const TermShape leading{{0}, {{1}}, 5, 1, Staging::Mixed};
+  const TermShape other{{0}, {}, 3, 1, Staging::Apart};
+  const TermShape only_unknowns{{1}, {}, 3, 1, Staging::Apart};
+  network::Architecture per_stage = recurrent(Kind::Rnn, 3);
+  per_stage.readout = network::Readout::PerStage;
+  per_stage.fourier = {2, 0.5};
+  int index = 0;
+  for (const network::Architecture& shape : {per_stage, recurrent(Kind::AntisymmetricRnn, 1)}) {
+    for (const AnnealingRule& rule : {kRules[0], kRules[1]}) {
+      const Case problem = make_case(std::to_string(index++), {{shape}},
+                                     {leading, other, only_unknowns}, {.stages = 3, .unknowns = 1});
+      expect_like_reference(GetParam(), problem, adam_calls({2}, rule));
+    }
+  }
+}
+
 // A NaN or infinite multiplier fails the comparison.
 TEST_P(BackendSuite, AnnealingSurvivesVanishingGradients) {
   const std::vector<NetworkShape> networks = {{{Kind::Mlp, 21, 2}}, {{Kind::Mlp, 1, 1}}};

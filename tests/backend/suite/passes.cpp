@@ -11,14 +11,6 @@ namespace {
 using math::Activation;
 using network::Kind;
 
-struct NamedActivation {
-  const char* name;
-  Activation activation;
-};
-
-constexpr NamedActivation kActivations[] = {
-    {"tanh", Activation::Tanh}, {"sin", Activation::Sin}, {"silu", Activation::Silu}};
-
 Case three_terms() {
   return make_case("three terms", {{{Kind::Gated, 7, 2}}},
                    {{{0}, {{1, 1}, true}, 131}, {{0}, {}, 17}, {{0}, {{2}}, 40}});
@@ -89,6 +81,52 @@ TEST_P(BackendSuite, SeveralNetworksAndEvaluations) {
   // The first term's networks share a column, and the second's layouts differ in size.
   problem.model.terms[0].evaluations[1].first_column = 1;
   problem.model.terms[1].evaluations[1].layout.directions[0].order = 3;
+  expect_like_reference(GetParam(), problem);
+}
+
+TEST_P(BackendSuite, PeriodicAndFourierEmbeddings) {
+  const auto with_waves = [](Kind kind, int features) {
+    return network::Architecture{.kind = kind, .width = 5, .depth = 2, .fourier = {features, 0.6}};
+  };
+  const std::vector<TermShape> terms = {
+      {{0}, {}, 17}, {{0}, {{1, 1}, true}, 9}, {{0, 0}, {{2, 3, 4}}, 5}};
+  const Case cases[] = {
+      make_case("all periodic", {{with_waves(Kind::Mlp, 0), 2, 1, 2}}, terms),
+      make_case("one periodic", {{with_waves(Kind::Gated, 0), 3, 2, 1}}, terms),
+      make_case("Fourier", {{with_waves(Kind::Mlp, 17), 2}}, terms),
+      make_case("both", {{with_waves(Kind::Gated, 3), 3, 1, 1}}, terms),
+  };
+  for (const Case& problem : cases) expect_like_reference(GetParam(), problem);
+}
+
+TEST_P(BackendSuite, Unknowns) {
+  const std::vector<TermShape> terms = {{{0, 1}, {{2}}, 37}, {{1}, {}, 17}, {{0}, {}, 5}};
+  for (const int count : {1, 19}) {
+    expect_like_reference(GetParam(), make_case(std::to_string(count), {{{Kind::Mlp, 7, 2}}}, terms,
+                                                {.unknowns = count}));
+  }
+}
+
+// The residual is the network's value times an entry of a table, whose neighbours must stay unread.
+TEST_P(BackendSuite, GatherRoundsDownAndClamps) {
+  using math::Opcode;
+  const Vector indices = {0,  0.5, 1,    1.999,    2,    3.5, 4,    4.999,    5,
+                          77, 3e9, 1e30, HUGE_VAL, -0.5, -1,  -3e9, -HUGE_VAL};
+  Case problem = make_case("gather", {{{Kind::Mlp, 3, 1}, 1}}, {{{0}, {}, indices.size()}});
+  std::copy(indices.begin(), indices.end(), problem.points[0].values.end() - std::ssize(indices));
+  const auto scaled_by_entry = [](Opcode load, Opcode store) {
+    return ir::Program{{{Opcode::Column, 1, 1, 0, 0},
+                        {Opcode::Gather, 1, 1, 3, 5},
+                        {load, 0, 0, 0, 0},
+                        {Opcode::Multiply, 0, 0, 1, 0},
+                        {store, 0, 0, 0, 0}},
+                       {NAN, NAN, NAN, 2, -3, 5, -7, 11, NAN},
+                       2};
+  };
+  ir::Term& term = problem.model.terms[0];
+  term.results = 1;
+  term.residual = scaled_by_entry(Opcode::Jet, Opcode::StoreResult);
+  term.adjoint = scaled_by_entry(Opcode::Seed, Opcode::StoreAdjoint);
   expect_like_reference(GetParam(), problem);
 }
 
