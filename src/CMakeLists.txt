@@ -1,6 +1,6 @@
 jetpinn_module(ir ir)
 jetpinn_module(io io Boost::headers fmt::fmt nlohmann_json::nlohmann_json ${JETPINN_CSV_LIBRARY})
-jetpinn_module(expr expr jetpinn_ir fmt::fmt)
+jetpinn_module(expr expr jetpinn_ir Boost::headers fmt::fmt)
 jetpinn_module(geometry geometry jetpinn_expr jetpinn_io Boost::headers)
 jetpinn_module(network network jetpinn_ir Boost::headers)
 jetpinn_module(problem problem

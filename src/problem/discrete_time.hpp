@@ -45,9 +45,8 @@ std::vector<double> stage_times(const Tableau& tableau, const TimeStep& step);
 /// graph that the constructor took, or a later copy of it, and may throw InputError.
 class DiscreteTime {
  public:
-  /// A field is `steady` if its network does not take the time.
   DiscreteTime(expr::Graph& graph, const std::vector<Equation>& equations,
-               std::vector<std::string> fields, std::vector<bool> steady, int time_axis);
+               std::vector<std::string> fields, int time_axis);
 
   /// Whether the equations give the field's time derivative.
   bool evolves(int field) const { return rates_[field].has_value(); }
@@ -67,10 +66,9 @@ class DiscreteTime {
   StagedResults at_every_stage(expr::Graph& graph, const std::vector<Equation>& equations) const;
 
  private:
-  expr::Id without_rates(expr::Graph& graph, const Equation& equation) const;
+  expr::Id without_rates(expr::Graph& graph, expr::Id id, const expr::Origin& origin) const;
 
   std::vector<std::string> fields_;
-  std::vector<bool> steady_;
   int time_axis_;
   std::vector<expr::Id> residuals_;             // of the top-level equations
   std::vector<std::optional<int>> solved_for_;  // by equation: a field

@@ -9,6 +9,7 @@
 
 #include "expr/graph.hpp"
 #include "geometry/axis.hpp"
+#include "problem/problem.hpp"
 
 namespace jetpinn::problem {
 
@@ -24,33 +25,21 @@ struct ScaleTerm {
   bool is_data = false;   // its residuals are `quantity - observed`, and 0 in the gaps
   /// Points that do not depend on the run's seed: Sobol points, or rows spread evenly over data.
   std::size_t count = 0;
-  std::vector<double> columns;  // [column][point]: the physical coordinates, then the givens
-};
-
-struct ScaleField {
-  std::vector<int> inputs;  // the axes that its network takes, the time of stages included
-  std::optional<double> override;
+  std::vector<double> coordinates;   // as in expr::Inputs
+  std::vector<double> normals = {};  // likewise, if the residuals use them
+  std::vector<double> givens = {};
 };
 
 struct ScaleUnknown {
   double start = 0;
-  std::optional<double> range;  // its width
   std::optional<double> override;
 };
 
 struct ScaleRequest {
-  std::vector<geometry::Axis> axes;  // the domain's, then the parameters
-  int domain_axes = 0;
-  std::vector<bool> periodic;  // by axis
-  std::vector<ScaleField> fields;
+  std::vector<geometry::Axis> axes;
+  std::vector<std::optional<double>> fields;  // each one's override
   std::vector<ScaleUnknown> unknowns;
   std::vector<ScaleTerm> terms;
-};
-
-/// field = shift + scale · the network's output.
-struct FieldScale {
-  double shift = 0;
-  double scale = 1;
 };
 
 /// Every scale is finite and positive.
