@@ -122,6 +122,10 @@ std::vector<std::vector<double>> Problem::corners() const { return {}; }
 const std::vector<std::string>& Problem::notes() const { return data_->statement.notes; }
 
 const Source& Problem::source() const { return data_->source; }
+const InputFiles& Problem::files() const {
+  static const InputFiles kNone{FileCopies{}};
+  return kNone;
+}
 const std::vector<Axis>& Problem::axes() const { return data_->statement.axes; }
 const std::vector<std::string>& Problem::fields() const { return data_->statement.fields; }
 ir::TrainingPlan Problem::plan() const { return data_->statement.options.plan; }

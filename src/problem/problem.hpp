@@ -18,6 +18,7 @@
 #include "ir/model.hpp"
 #include "ir/training_plan.hpp"
 #include "network/architecture.hpp"
+#include "problem/input_files.hpp"
 
 namespace jetpinn::problem {
 
@@ -30,6 +31,8 @@ struct Source {
   std::string text;
   std::filesystem::path file;          // for messages and relative paths; never opened
   std::vector<std::string> overrides;  // as given to --set, such as "train.0.steps=100"
+  std::optional<FileCopies> stored =
+      {};  // a model file's tables and polygons, read in place of files
 };
 
 /// Streams are independent of each other.
@@ -67,6 +70,7 @@ struct Unknown {
 
   std::string name;
   int parameter = 0;                     // its index among the model's parameters
+  double scale = 1;                      // as [scales] gives it
   std::function<Mapped(double)> mapped;  // of that parameter; 0 gives the start
 };
 
@@ -108,8 +112,8 @@ class Quantities {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-/// A problem for evaluation reads no data file. It has no terms, and its fields' scales must be
-/// given, unless they are 1.
+/// A problem for evaluation reads no data file and has no terms. Its scales are 1 unless given, as
+/// in `scales.u={size=2,shift=300}` for a field and `scales.k=2` for an unknown.
 enum class Purpose { Training, Evaluation };
 
 /// Immutable, cheap to copy and safe to use from several threads.
@@ -118,6 +122,8 @@ class Problem {
   explicit Problem(Source source, Purpose purpose = Purpose::Training);
 
   const Source& source() const;
+  /// Those that reading the problem has opened.
+  const InputFiles& files() const;
   const std::vector<Axis>& axes() const;
   const std::vector<std::string>& fields() const;
   const std::vector<FieldScale>& field_scales() const;

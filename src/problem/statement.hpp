@@ -12,14 +12,6 @@
 
 namespace jetpinn::problem {
 
-/// One quantity of a data entry.
-struct Observed {
-  std::string name;
-  expr::Id quantity = expr::kZero;
-  std::vector<double> values;  // by row; NaN where it was not observed
-  std::vector<double> sigmas;  // by row, or empty
-};
-
 /// The top-level equations, one condition or one data entry, in physical units and continuous time.
 struct Requirement {
   std::string name;
@@ -31,10 +23,6 @@ struct Requirement {
   std::optional<geometry::Place> place;
   std::vector<std::string> equations;
   std::vector<expr::Id> residuals;
-
-  // Data.
-  std::vector<double> coordinates;  // [row][axis]
-  std::vector<Observed> observed;
 };
 
 /// An entry of [unknowns].
