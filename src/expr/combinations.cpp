@@ -58,18 +58,25 @@ Factored factored(Graph& graph, Id root, Factorings& known) {
   return known.at(root);
 }
 
-/// How the results respond to one partial derivative, by result and field.
+/// How the results respond to one partial derivative, by result and output.
 using Sensitivities = std::map<std::pair<int, int>, Factored>;
 
-std::map<Partial, Sensitivities> sensitivities_of(Graph& graph, const std::vector<Id>& results,
-                                                  const std::set<Partial>& wanted) {
-  std::map<Partial, Sensitivities> found;
+using Partials = std::vector<std::set<Partial>>;  // by evaluation
+
+std::vector<std::map<Partial, Sensitivities>> sensitivities_of(Graph& graph,
+                                                               const std::vector<Id>& results,
+                                                               const Partials& wanted) {
+  std::vector<std::map<Partial, Sensitivities>> found(wanted.size());
+  if (std::all_of(wanted.begin(), wanted.end(), [](const auto& set) { return set.empty(); }))
+    return found;
   Factorings known;
   for (int result = 0; result < std::ssize(results); ++result) {
     for (const auto& [leaf, slope] : adjoints(graph, {results[result]}, {kOne})) {
       const Node node = graph[leaf];
-      if (!wanted.contains(node.partial())) continue;
-      found[node.partial()][{result, node.field()}] = factored(graph, slope, known);
+      const int evaluation = node.arguments[0];
+      if (!wanted[evaluation].contains(node.partial())) continue;
+      found[evaluation][node.partial()][{result, node.arguments[2]}] =
+          factored(graph, slope, known);
     }
   }
   return found;
@@ -87,40 +94,50 @@ bool proportional(const Sensitivities& a, const Sensitivities& b) {
   });
 }
 
-std::set<Partial> partials_in(const Graph& graph, const std::vector<Id>& nodes) {
-  std::set<Partial> partials;
+Partials partials_in(const Graph& graph, const std::vector<Id>& nodes, int evaluations) {
+  Partials partials(evaluations);
   for (const Id id : nodes) {
-    if (graph[id].kind == Node::Kind::Field) partials.insert(graph[id].partial());
+    const Node node = graph[id];
+    if (node.kind == Node::Kind::Output) partials[node.arguments[0]].insert(node.partial());
   }
   return partials;
 }
 
-}  // namespace
-
-std::vector<Form> find_combinations(Graph& graph, const std::vector<Id>& results) {
-  std::vector<Id> nodes = graph.postorder(results);
-  std::set<Partial> single = partials_in(graph, nodes);
-  // Sensitivities do not show what a step depends on.
-  std::erase_if(nodes, [&](Id id) { return !graph[id].is_step(); });
-  const std::set<Partial> under_steps = partials_in(graph, graph.postorder(nodes));
-  std::set<Partial> joinable = single;
-  std::erase_if(joinable, [&](Partial partial) {
-    return !partial.is_pure() || partial.order() > 2 || under_steps.contains(partial);
-  });
-
+std::vector<Form> forms_of(std::set<Partial> single,
+                           const std::map<Partial, Sensitivities>& found) {
   std::vector<Form> forms;
-  if (joinable.size() > 1) {
-    const std::map<Partial, Sensitivities> found = sensitivities_of(graph, results, joinable);
-    for (const auto& entry : found) {
-      auto form = std::find_if(forms.begin(), forms.end(), [&](const Form& other) {
-        return proportional(found.at(other.begin()->first), entry.second);
-      });
-      if (form == forms.end()) form = forms.emplace(form);
-      (*form)[entry.first] = weight_of(entry.second);
-      single.erase(entry.first);
-    }
+  for (const auto& entry : found) {
+    auto form = std::find_if(forms.begin(), forms.end(), [&](const Form& other) {
+      return proportional(found.at(other.begin()->first), entry.second);
+    });
+    if (form == forms.end()) form = forms.emplace(form);
+    (*form)[entry.first] = weight_of(entry.second);
+    single.erase(entry.first);
   }
   for (const Partial partial : single) forms.push_back({{partial, 1}});
+  return forms;
+}
+
+}  // namespace
+
+std::vector<std::vector<Form>> find_combinations(Graph& graph, const std::vector<Id>& results,
+                                                 int evaluations) {
+  std::vector<Id> nodes = graph.postorder(results, [&](Id id) { return !graph[id].live; });
+  const Partials used = partials_in(graph, nodes, evaluations);
+  // Sensitivities do not show what a step depends on.
+  std::erase_if(nodes, [&](Id id) { return !graph[id].is_step(); });
+  const Partials under_steps = partials_in(graph, graph.postorder(nodes), evaluations);
+  Partials joinable = used;
+  for (int i = 0; i < evaluations; ++i) {
+    std::erase_if(joinable[i], [&](Partial partial) {
+      return !partial.is_pure() || partial.order() > 2 || under_steps[i].contains(partial);
+    });
+    if (joinable[i].size() == 1) joinable[i].clear();
+  }
+
+  const auto found = sensitivities_of(graph, results, joinable);
+  std::vector<std::vector<Form>> forms(evaluations);
+  for (int i = 0; i < evaluations; ++i) forms[i] = forms_of(used[i], found[i]);
   return forms;
 }
 

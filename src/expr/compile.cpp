@@ -1,6 +1,7 @@
 #include "expr/compile.hpp"
 
 #include <map>
+#include <utility>
 
 namespace jetpinn::expr {
 namespace {
@@ -36,19 +37,88 @@ class Registers {
   int count_ = 0;
 };
 
-math::Instruction instruction_for(const Node& node, Registers& registers, ir::Program& program) {
-  std::array<int, 3> arguments = node.arguments;
-  Opcode opcode = node.opcode;
-  if (node.kind == Node::Kind::Constant) {
-    arguments[0] = static_cast<int>(program.constants.size());
-    program.constants.push_back(node.value);
+class Compiler {
+ public:
+  Compiler(const Graph& graph, const std::unordered_map<Id, int>& columns)
+      : graph_(graph), columns_(columns) {}
+
+  FixedProgram run(const std::vector<Output>& outputs) && {
+    std::vector<Id> roots;
+    std::multimap<Id, math::Instruction> stores;
+    for (const Output& output : outputs) {
+      roots.push_back(output.id);
+      stores.emplace(output.id, output.store);
+      registers_.expect_use(output.id);
+    }
+    const std::vector<Id> order =
+        graph_.postorder(roots, [&](Id id) { return columns_.contains(id); });
+    for (const Id id : order) {
+      if (!columns_.contains(id)) expect_operands(graph_[id]);
+    }
+    std::vector<math::Instruction>& code = made_.program.code;
+    for (const Id id : order) {
+      code.push_back(columns_.contains(id)
+                         ? math::Instruction{Opcode::Column, 0, columns_.at(id), 0, 0}
+                         : instruction_for(graph_[id]));
+      code.back().target = registers_.define(id);
+      for (auto store = stores.lower_bound(id); store != stores.upper_bound(id); ++store) {
+        code.push_back(store->second);
+        code.back().target = registers_.use(id);
+      }
+    }
+    made_.program.registers = registers_.count();
+    return std::move(made_);
   }
-  if (node.kind == Node::Kind::Coordinate) opcode = Opcode::Column;
-  if (node.kind == Node::Kind::Component) opcode = Opcode::Jet;
-  if (node.kind == Node::Kind::Seed) opcode = Opcode::Seed;
-  for (int i = 0; i < node.arity(); ++i) arguments[i] = registers.use(arguments[i]);
-  return {opcode, 0, arguments[0], arguments[1], arguments[2]};
-}
+
+ private:
+  void expect_operands(const Node& node) {
+    for (int i = 0; i < node.arity(); ++i) registers_.expect_use(node.arguments[i]);
+    for (const auto& entry : graph_.site(node.site())) registers_.expect_use(entry.second);
+  }
+
+  math::Instruction instruction_for(const Node& node) {
+    std::array<int, 3> arguments = node.arguments;
+    for (int i = 0; i < node.arity(); ++i) arguments[i] = registers_.use(arguments[i]);
+    const auto [a, b, c] = arguments;
+    std::vector<double>& constants = made_.program.constants;
+    const int next_constant = static_cast<int>(constants.size());
+    if (node.is(Opcode::Gather)) {
+      const std::vector<double>& array = graph_.array(b);
+      const auto [start, is_new] = array_starts_.try_emplace(b, next_constant);
+      if (is_new) constants.insert(constants.end(), array.begin(), array.end());
+      return {Opcode::Gather, 0, a, start->second, static_cast<int>(array.size())};
+    }
+    switch (node.kind) {
+      case Node::Kind::Constant:
+        constants.push_back(node.value);
+        return {Opcode::Constant, 0, next_constant, 0, 0};
+      case Node::Kind::Operation:
+        return {node.opcode, 0, a, b, c};
+      case Node::Kind::Component:
+        return {Opcode::Jet, 0, a, b, c};
+      case Node::Kind::Seed:
+        return {Opcode::Seed, 0, a, 0, 0};
+      default:
+        return {Opcode::Column, 0, node.kind == Node::Kind::Inside ? add_probe(node) : a,
+                static_cast<int>(node.kind), 0};
+    }
+  }
+
+  int add_probe(const Node& node) {
+    Probe probe{graph_.shape(node.arguments[0]), {}};
+    const Site site = graph_.site(node.site());
+    for (const int axis : probe.shape.axes)
+      probe.registers.push_back(registers_.use(site.at(axis)));
+    made_.probes.push_back(std::move(probe));
+    return static_cast<int>(made_.probes.size()) - 1;
+  }
+
+  const Graph& graph_;
+  const std::unordered_map<Id, int>& columns_;
+  Registers registers_;
+  std::map<int, int> array_starts_;  // among the constants
+  FixedProgram made_;
+};
 
 }  // namespace
 
@@ -63,38 +133,12 @@ std::vector<Output> as_results(const std::vector<Id>& ids) {
 
 ir::Program compile(const Graph& graph, const std::vector<Output>& outputs,
                     const std::unordered_map<Id, int>& columns) {
-  Registers registers;
-  std::vector<Id> roots;
-  std::multimap<Id, math::Instruction> stores;
-  for (const Output& output : outputs) {
-    roots.push_back(output.id);
-    stores.emplace(output.id, output.store);
-    registers.expect_use(output.id);
-  }
-  const auto is_column = [&](Id id) { return columns.contains(id); };
-  const std::vector<Id> order = graph.postorder(roots, is_column);
-  for (const Id id : order) {
-    if (is_column(id)) continue;
-    for (int i = 0; i < graph[id].arity(); ++i) registers.expect_use(graph[id].arguments[i]);
-  }
-
-  ir::Program program;
-  for (const Id id : order) {
-    program.code.push_back(is_column(id)
-                               ? math::Instruction{Opcode::Column, 0, columns.at(id), 0, 0}
-                               : instruction_for(graph[id], registers, program));
-    program.code.back().target = registers.define(id);
-    for (auto store = stores.lower_bound(id); store != stores.upper_bound(id); ++store) {
-      program.code.push_back(store->second);
-      program.code.back().target = registers.use(id);
-    }
-  }
-  program.registers = registers.count();
-  return program;
+  return Compiler(graph, columns).run(outputs).program;
 }
 
-ir::Program compile_fixed(const Graph& graph, const std::vector<Id>& results) {
-  return compile(graph, as_results(results), {});
+FixedProgram compile_fixed(const Graph& graph, const std::vector<Id>& results) {
+  const std::unordered_map<Id, int> no_columns;
+  return Compiler(graph, no_columns).run(as_results(results));
 }
 
 }  // namespace jetpinn::expr

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "expr/evaluator.hpp"
 #include "expr/graph.hpp"
 #include "ir/program.hpp"
 
@@ -20,7 +21,7 @@ std::vector<Output> as_results(const std::vector<Id>& ids);
 ir::Program compile(const Graph& graph, const std::vector<Output>& outputs,
                     const std::unordered_map<Id, int>& columns);
 
-/// A program for fixed nodes, whose columns are the physical coordinates.
-ir::Program compile_fixed(const Graph& graph, const std::vector<Id>& results);
+/// For nodes that are not live.
+FixedProgram compile_fixed(const Graph& graph, const std::vector<Id>& results);
 
 }  // namespace jetpinn::expr

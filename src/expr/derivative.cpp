@@ -90,20 +90,40 @@ Id chain(Graph& graph, Id y, int operand, Id factor) {
                                : chain_binary(graph, y, operand == 0, factor);
 }
 
-Derivative differentiate_leaf(Graph& graph, const Node& node, int axis) {
-  if (node.kind == Node::Kind::Coordinate && node.arguments[0] == axis) return {kOne, true};
-  if (node.kind != Node::Kind::Field) return {};
+using Known = std::unordered_map<Id, Derivative>;
+
+/// A field's node, differentiated along one of the field's own axes and read at the same site.
+Id raised(Graph& graph, const Node& node, int axis) {
+  if (!graph.field_has_axis(node.field(), axis)) return kZero;
   if (node.partial().order() == math::kMaxOrder) {
     throw LimitError(fmt::format(
         "this needs a field's derivative of an order above {}; add a field for one of the "
         "derivatives, with an equation such as v = u_xx",
         math::kMaxOrder));
   }
-  return {graph.field(node.field(), node.partial().along(axis)), true};
+  return graph.field(node.field(), node.partial().along(axis), graph.site(node.site()));
 }
 
-Derivative differentiate_operation(Graph& graph, Id id,
-                                   const std::unordered_map<Id, Derivative>& known) {
+Derivative differentiate_leaf(Graph& graph, const Node& node, int axis, const Known& known) {
+  if (node.kind == Node::Kind::Coordinate && node.arguments[0] == axis) return {kOne, true};
+  const bool is_field = node.kind == Node::Kind::Field;
+  const Site site = graph.site(node.site());
+  Derivative result;
+  if (is_field && !site.contains(axis)) {
+    result.id = raised(graph, node, axis);
+    result.varies = result.id != kZero;
+  }
+  for (const auto& [moved_axis, coordinate] : site) {
+    const Derivative motion = known.at(coordinate);
+    result.varies |= motion.varies;
+    result.jumps |= is_field ? motion.jumps : motion.varies;
+    if (!is_field || motion.id == kZero) continue;
+    result.id = graph.add(result.id, graph.multiply(motion.id, raised(graph, node, moved_axis)));
+  }
+  return result;
+}
+
+Derivative differentiate_operation(Graph& graph, Id id, const Known& known) {
   const Node node = graph[id];
   Derivative result;
   for (int i = 0; i < node.arity(); ++i) {
@@ -113,6 +133,9 @@ Derivative differentiate_operation(Graph& graph, Id id,
   if (!result.varies) return result;
   if (node.is_step()) {
     result.jumps = true;
+  } else if (node.is_seamless()) {
+    result.id = known.at(node.arguments[1]).id;
+    result.jumps = known.at(node.arguments[0]).jumps;
   } else if (const auto choice = choice_of(graph, node)) {
     result.id =
         graph.select(choice->test, known.at(choice->if_true).id, known.at(choice->if_false).id);
@@ -148,11 +171,11 @@ void check_node_count(std::size_t nodes) {
 }
 
 Derivative Differentiator::along(Graph& graph, Id expression, int axis) {
-  std::unordered_map<Id, Derivative>& known = known_[axis];
+  Known& known = known_[axis];
   const auto is_known = [&](Id id) { return known.contains(id); };
   for (const Id id : graph.postorder({expression}, is_known)) {
     if (is_known(id)) continue;
-    known[id] = graph[id].arity() == 0 ? differentiate_leaf(graph, graph[id], axis)
+    known[id] = graph[id].arity() == 0 ? differentiate_leaf(graph, graph[id], axis, known)
                                        : differentiate_operation(graph, id, known);
     check_node_count(graph.size());
   }
@@ -177,6 +200,8 @@ std::map<Id, Id> adjoints(Graph& graph, const std::vector<Id>& roots,
     const Guarded bar = bars.at(*id);
     if (node.arity() == 0) {
       if (bar.value != kZero) leaves[*id] = bar.resolved(graph);
+    } else if (node.is_seamless()) {
+      send(node.arguments[1], bar);
     } else if (const auto choice = choice_of(graph, node)) {
       const Id otherwise = graph.apply(Opcode::Not, choice->test);
       send(choice->if_true, {graph.apply(Opcode::And, bar.guard, choice->test), bar.value});

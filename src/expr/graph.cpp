@@ -6,12 +6,8 @@
 #include <cstdint>
 #include <unordered_set>
 
-#include "kernels/math/interpreter.hpp"
-
 namespace jetpinn::expr {
 namespace {
-
-constexpr double kLargestUnrolledPower = 64;
 
 std::uint64_t bits(double value) { return std::bit_cast<std::uint64_t>(value); }
 
@@ -25,7 +21,8 @@ int Node::arity() const {
 
 bool Node::is_step() const {
   return is(Opcode::Sign) || is(Opcode::Floor) || is(Opcode::Not) || is(Opcode::Less) ||
-         is(Opcode::LessEqual) || is(Opcode::And) || is(Opcode::Or);
+         is(Opcode::LessEqual) || is(Opcode::And) || is(Opcode::Or) || is(Opcode::Gather) ||
+         kind == Kind::Inside;
 }
 
 std::size_t Graph::Identity::operator()(const Node& node) const {
@@ -40,7 +37,8 @@ bool Graph::Identity::operator()(const Node& a, const Node& b) const {
          bits(a.value) == bits(b.value);
 }
 
-Graph::Graph() {
+Graph::Graph(std::vector<std::vector<int>> field_axes) : field_axes_(std::move(field_axes)) {
+  intern(Site());
   constant(0);
   constant(1);
 }
@@ -56,6 +54,28 @@ Id Graph::intern(const Node& node) {
   return entry->second;
 }
 
+int Graph::intern(const Site& site) {
+  const auto [entry, is_new] = site_numbers_.try_emplace(site, static_cast<int>(sites_.size()));
+  if (is_new) sites_.push_back(site);
+  return entry->second;
+}
+
+bool Graph::field_has_axis(int field, int axis) const {
+  if (field >= std::ssize(field_axes_)) return true;
+  const std::vector<int>& axes = field_axes_[field];
+  return std::find(axes.begin(), axes.end(), axis) != axes.end();
+}
+
+int Graph::add_shape(ShapeTest shape) {
+  shapes_.push_back(std::move(shape));
+  return static_cast<int>(shapes_.size()) - 1;
+}
+
+int Graph::add_array(std::vector<double> entries) {
+  arrays_.push_back(std::make_shared<const std::vector<double>>(std::move(entries)));
+  return static_cast<int>(arrays_.size()) - 1;
+}
+
 Id Graph::constant(double value) {
   Node node;
   node.value = value == 0 ? 0 : value;  // one zero, whatever its sign
@@ -67,144 +87,42 @@ Id Graph::leaf(Node::Kind kind, std::array<int, 3> arguments) {
   Node node;
   node.kind = kind;
   node.arguments = arguments;
-  node.live = kind != Node::Kind::Coordinate;
+  node.live = kind >= Node::Kind::Field;
+  node.has_normal = kind == Node::Kind::Normal;
+  for (const auto& entry : sites_[node.site()]) {
+    node.non_finite |= nodes_[entry.second].non_finite;
+    node.has_normal |= nodes_[entry.second].has_normal;
+  }
   return intern(node);
 }
 
 Id Graph::coordinate(int axis) { return leaf(Node::Kind::Coordinate, {axis}); }
-Id Graph::field(int field, Partial partial) {
-  return leaf(Node::Kind::Field, {field, partial.code()});
+Id Graph::normal(int axis) { return leaf(Node::Kind::Normal, {axis}); }
+Id Graph::given(int index) { return leaf(Node::Kind::Given, {index}); }
+Id Graph::stage_time() { return leaf(Node::Kind::Stage, {0}); }
+Id Graph::last_stage() { return leaf(Node::Kind::Stage, {1}); }
+Id Graph::inside(int shape, const Site& site) {
+  return leaf(Node::Kind::Inside, {shape, 0, intern(site)});
+}
+
+Id Graph::field(int field, Partial partial, Site site) {
+  for (int i = 0; i < partial.order(); ++i) {
+    if (!field_has_axis(field, partial.axis(i))) return kZero;
+  }
+  std::erase_if(site, [&](const auto& entry) {
+    return !field_has_axis(field, entry.first) || entry.second == coordinate(entry.first);
+  });
+  return leaf(Node::Kind::Field, {field, partial.code(), intern(site)});
+}
+
+Id Graph::unknown(int index) { return leaf(Node::Kind::Unknown, {index}); }
+Id Graph::output(int evaluation, Partial partial, int output) {
+  return leaf(Node::Kind::Output, {evaluation, partial.code(), output});
 }
 Id Graph::component(int evaluation, int output, int component) {
   return leaf(Node::Kind::Component, {evaluation, output, component});
 }
 Id Graph::seed(int result) { return leaf(Node::Kind::Seed, {result}); }
-
-Id Graph::operation(Opcode opcode, Id a, Id b, Id c) {
-  if ((opcode == Opcode::Add || opcode == Opcode::Multiply) && b < a) std::swap(a, b);
-  const Node& first = nodes_[a];
-  const Node& second = nodes_[b];
-  const Node& third = nodes_[c];
-  const auto is_constant = [](const Node& node) { return node.kind == Node::Kind::Constant; };
-  if (is_constant(first) && is_constant(second) && is_constant(third)) {
-    return constant(math::apply(opcode, first.value, second.value, third.value));
-  }
-  Node node{Node::Kind::Operation, opcode, {a, b, c}};
-  node.depth = 1 + std::max({first.depth, second.depth, third.depth});
-  node.live = first.live || second.live || third.live;
-  node.non_finite =
-      first.non_finite || (second.non_finite && (opcode != Opcode::Select || third.non_finite));
-  return intern(node);
-}
-
-Id Graph::apply(Opcode opcode, Id a, Id b, Id c) {
-  switch (opcode) {
-    case Opcode::Negate:
-      return scale(-1, a);
-    case Opcode::Add:
-    case Opcode::Subtract:
-      return sum(opcode, a, b);
-    case Opcode::Multiply:
-      return product(a, b);
-    case Opcode::Divide:
-      if (b == kOne || (a == kZero && !value_of(b))) return a;
-      break;
-    case Opcode::Power:
-      return power(a, b);
-    case Opcode::And:
-    case Opcode::Or:
-      return logic(opcode, a, b);
-    case Opcode::Select:
-      if (value_of(a) || b == c) return a == kZero ? c : b;
-      break;
-    default:
-      break;
-  }
-  return operation(opcode, a, b, c);
-}
-
-std::pair<double, Id> Graph::factor_and_rest(Id id) const {
-  const Node& node = nodes_[id];
-  if (node.is(Opcode::Negate)) return {-1, node.arguments[0]};
-  if (node.is(Opcode::Multiply)) {
-    for (const int side : {0, 1}) {
-      if (const auto factor = value_of(node.arguments[side])) {
-        return {*factor, node.arguments[1 - side]};
-      }
-    }
-  }
-  return {1, id};
-}
-
-Id Graph::scale(double factor, Id a) {
-  if (const auto value = value_of(a)) return constant(factor * *value);
-  if (factor == 0) return kZero;
-  const auto [inner, rest] = factor_and_rest(a);
-  const double merged = factor * inner;
-  if (merged == 1) return rest;
-  if (merged == -1) return operation(Opcode::Negate, rest);
-  return operation(Opcode::Multiply, constant(merged), rest);
-}
-
-Id Graph::product(Id a, Id b) {
-  if (const auto factor = value_of(a)) return scale(*factor, b);
-  if (const auto factor = value_of(b)) return scale(*factor, a);
-  return operation(Opcode::Multiply, a, b);
-}
-
-Id Graph::plain_sum(Opcode opcode, Id a, Id b) {
-  if (b == kZero) return a;
-  if (a == kZero) return opcode == Opcode::Add ? b : scale(-1, b);
-  if (a == b && opcode == Opcode::Subtract && !nodes_[a].non_finite) return kZero;
-  return operation(opcode, a, b);
-}
-
-std::pair<Id, Id> Graph::live_and_fixed(Id id) {
-  const Node node = nodes_[id];
-  if (!node.live) return {kZero, id};
-  if (!node.is(Opcode::Add) && !node.is(Opcode::Subtract)) return {id, kZero};
-  const Id a = node.arguments[0];
-  const Id b = node.arguments[1];
-  if (nodes_[a].live && nodes_[b].live) return {id, kZero};
-  const Id signed_b = plain_sum(node.opcode, kZero, b);
-  return nodes_[a].live ? std::pair(a, signed_b) : std::pair(signed_b, a);
-}
-
-// Gathers the fixed terms of a sum, so that they are added up in double and take one column.
-Id Graph::sum(Opcode opcode, Id a, Id b) {
-  const auto [live_a, fixed_a] = live_and_fixed(a);
-  const auto [live_b, fixed_b] = live_and_fixed(b);
-  const bool mixed = (live_a != kZero && fixed_a != kZero) || (live_b != kZero && fixed_b != kZero);
-  if (!mixed) return plain_sum(opcode, a, b);
-  const Id live = plain_sum(opcode, live_a, live_b);
-  return plain_sum(Opcode::Add, live, plain_sum(opcode, fixed_a, fixed_b));
-}
-
-Id Graph::power(Id base, Id exponent) {
-  const std::optional<double> n = value_of(exponent);
-  if (!n || value_of(base)) return operation(Opcode::Power, base, exponent);
-  if (*n == 0.5) return operation(Opcode::Sqrt, base);
-  if (*n != std::floor(*n) || std::fabs(*n) > kLargestUnrolledPower) {
-    return operation(Opcode::Power, base, exponent);
-  }
-  Id result = kOne;
-  for (int rest = static_cast<int>(std::fabs(*n)); rest > 0; rest /= 2) {
-    if (rest % 2 == 1) result = product(result, base);
-    if (rest > 1) base = product(base, base);
-  }
-  return *n < 0 ? divide(kOne, result) : result;
-}
-
-Id Graph::logic(Opcode opcode, Id a, Id b) {
-  const Id neutral = opcode == Opcode::And ? kOne : kZero;
-  const Id decisive = opcode == Opcode::And ? kZero : kOne;
-  const auto negates = [this](Id x, Id y) {
-    return nodes_[x].is(Opcode::Not) && nodes_[x].arguments[0] == y;
-  };
-  if (a == decisive || b == decisive || negates(a, b) || negates(b, a)) return decisive;
-  if (a == neutral || a == b) return b;
-  return b == neutral ? a : operation(opcode, a, b);
-}
 
 std::vector<Id> Graph::postorder(const std::vector<Id>& roots,
                                  const std::function<bool(Id)>& is_leaf) const {
@@ -219,6 +137,7 @@ std::vector<Id> Graph::postorder(const std::vector<Id>& roots,
     if (done || !opened.insert(id).second) continue;
     pending.emplace_back(id, true);
     if (is_leaf && is_leaf(id)) continue;
+    for (const auto& entry : sites_[nodes_[id].site()]) pending.emplace_back(entry.second, false);
     const int arity = nodes_[id].arity();
     for (int i = 0; i < arity; ++i) pending.emplace_back(nodes_[id].arguments[i], false);
     std::sort(pending.end() - arity, pending.end(), [this](const auto& a, const auto& b) {
@@ -231,7 +150,7 @@ std::vector<Id> Graph::postorder(const std::vector<Id>& roots,
 std::vector<Id> Graph::rewrite(const std::vector<Id>& roots,
                                const std::function<std::optional<Id>(const Node&)>& replace) {
   std::unordered_map<Id, Id> rebuilt;
-  for (const Id id : postorder(roots)) {
+  for (const Id id : postorder(roots, [this](Id other) { return nodes_[other].arity() == 0; })) {
     Node node = nodes_[id];
     std::array<int, 3>& operands = node.arguments;
     for (int i = 0; i < node.arity(); ++i) operands[i] = rebuilt.at(operands[i]);

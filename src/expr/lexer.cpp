@@ -51,8 +51,13 @@ bool continues_name(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
   text.fail(position, fmt::format("unexpected '{}': {}", spelling, remedy));
 }
 
-Token read_token(const Text& text, std::size_t position) {
+Token read_token(const Text& text, std::size_t position, bool starts_argument) {
   const std::string_view rest = std::string_view(text.content).substr(position);
+  if (starts_argument && (rest[0] == '\'' || rest[0] == '"')) {
+    const std::size_t closing = rest.find(rest[0], 1);
+    if (closing == std::string_view::npos) text.fail(position, "this quote is never closed");
+    return {Token::Kind::Quoted, rest.substr(0, closing + 1), position};
+  }
   if (is_letter(rest[0])) {
     const auto length = std::find_if_not(rest.begin(), rest.end(), continues_name) - rest.begin();
     return {Token::Kind::Name, rest.substr(0, length), position};
@@ -79,7 +84,7 @@ std::vector<Token> tokenize(const Text& text) {
   while (true) {
     const std::size_t start = text.content.find_first_not_of(" \t\r\n", end);
     if (start == std::string::npos) break;
-    tokens.push_back(read_token(text, start));
+    tokens.push_back(read_token(text, start, !tokens.empty() && tokens.back().spelling == "("));
     end = start + tokens.back().spelling.size();
   }
   tokens.push_back({Token::Kind::End, "", end});

@@ -9,12 +9,15 @@
 namespace jetpinn::expr {
 
 struct Token {
-  enum class Kind { Number, Name, Symbol, End };
+  enum class Kind { Number, Name, Symbol, Quoted, End };
 
   Kind kind = Kind::End;
   std::string_view spelling;
   std::size_t position = 0;
   double number = 0;
+
+  /// Of a Quoted token, which is an argument in single or double quotes.
+  std::string_view unquoted() const { return spelling.substr(1, spelling.size() - 2); }
 };
 
 /// The tokens point into `text`. The last one is End.

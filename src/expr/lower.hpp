@@ -1,24 +1,39 @@
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
+#include "expr/evaluator.hpp"
+#include "expr/frame.hpp"
 #include "expr/graph.hpp"
 #include "ir/model.hpp"
 
 namespace jetpinn::expr {
 
+/// Computes a term's columns: the scaled coordinates by axis, the inputs at other sites, whatever
+/// else is fixed, and last what is fixed for each stage.
+struct Columns {
+  /// Writes all of them to `out`, as [column][point]. The coordinates may lie at the start of
+  /// `out`.
+  void fill(Inputs inputs, double* out, std::size_t points) const;
+
+  FixedProgram by_point;
+  FixedProgram by_stage;
+  int point_columns = 0;
+  int stage_columns = 0;
+  std::vector<double> stage_times;
+};
+
 struct LoweredTerm {
-  /// Its one evaluation gives field i as output i of network 0. Its columns are the scaled
-  /// coordinates, and then the results of `hoisted`.
-  ir::Term term;
-  ir::Program hoisted;            // of the physical coordinates
+  ir::Term term;  // but for its name, weight and mixing
+  Columns columns;
   std::vector<Partial> partials;  // that the results use, of any field
 };
 
 enum class Purpose { Training, Evaluation };
 
-/// `half_lengths` gives, for each axis, the physical length of one scaled unit.
-LoweredTerm lower(Graph& graph, const std::vector<Id>& results,
-                  const std::vector<double>& half_lengths, Purpose purpose);
+/// Throws LimitError for what Time::Staged cannot do.
+LoweredTerm lower(Graph& graph, const std::vector<Id>& results, const Frame& frame,
+                  Purpose purpose);
 
 }  // namespace jetpinn::expr

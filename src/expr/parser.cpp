@@ -10,24 +10,11 @@ namespace jetpinn::expr {
 namespace {
 
 constexpr int kMaxNesting = 256;
-constexpr double kMaxRepeats = 32;  // the n of diff(e, x, n)
 
 constexpr std::string_view kNonFinite = "a constant in this expression is infinite or undefined";
 
 bool is_comparison(const Token& token) {
   return token.spelling.starts_with('<') || token.spelling.starts_with('>');
-}
-
-std::string usage(const Function& function) {
-  // clang-format off
-  switch (function.kind) {
-    case Function::Kind::Binary: return fmt::format("{}(y, x)", function.name);
-    case Function::Kind::Fold: return fmt::format("{}(a, b, ...)", function.name);
-    case Function::Kind::Where: return "where(test, a, b)";
-    case Function::Kind::Diff: return "diff(e, x), diff(e, x, 2) or diff(e, x, y)";
-    default: return fmt::format("{}(e)", function.name);
-  }
-  // clang-format on
 }
 
 }  // namespace
@@ -60,6 +47,10 @@ bool Parser::accept(std::string_view spelling) {
 void Parser::close(const Token& opening) {
   if (peek().kind == Token::Kind::End) fail(opening, "this '(' is never closed");
   if (!accept(")")) refuse_leftover();
+}
+
+std::string_view Parser::text_since(const Token& start) const {
+  return std::string_view(text_.content).substr(start.position, peek().position - start.position);
 }
 
 void Parser::finish() const {
@@ -109,7 +100,8 @@ Id Parser::test(Rule rule) {
 double Parser::constant(Rule rule) {
   const Token& start = peek();
   const std::optional<double> value = graph_.value_of(number(rule));
-  if (!value) fail(start, "this must be a constant, but it depends on an axis or a field");
+  if (!value)
+    fail(start, "this must be a constant, but it depends on an axis, a field or an unknown");
   if (!std::isfinite(*value)) fail(start, kNonFinite);
   return *value;
 }
@@ -201,10 +193,15 @@ Value Parser::atom() {
 }
 
 Value Parser::name(const Token& token) {
-  if (const Function* function = find_function(token.spelling)) return {call(token, *function)};
+  if (const Function* function = find_function(token.spelling)) return call(token, *function);
+  if (read_column_ && token.spelling == "col" && peek().spelling == "(") return {column()};
   if (token.spelling == "pi") return {graph_.constant(std::numbers::pi)};
   const std::optional<Mention> mention = scope_.find(token.spelling);
   if (!mention) refuse_name(token);
+  if (mention->symbol->kind == Symbol::Kind::Shape) {
+    fail(token, fmt::format("'{0}' is a shape, not a number or test; write inside({0})",
+                            abridged(token.spelling)));
+  }
   if (peek().spelling == "(") {
     fail(peek(),
          fmt::format("'{0}' takes no arguments; write {0} alone, or {0}*(...) for a product",
@@ -216,6 +213,14 @@ Value Parser::name(const Token& token) {
     value.id = differentiate(token, as_number(token, value), axis);
   }
   return value;
+}
+
+Id Parser::column() {
+  const Token& opening = next();
+  const Token& heading = next();
+  if (heading.kind != Token::Kind::Quoted) fail(heading, "write col('name'), with the quotes");
+  close(opening);
+  return read_column_(heading);
 }
 
 void Parser::refuse_name(const Token& token) const {
@@ -245,77 +250,6 @@ void Parser::refuse_name(const Token& token) const {
   fail(token, fmt::format("unknown name '{}'{}{}", word, hint, suggestion(word, known)));
 }
 
-Id Parser::call(const Token& token, const Function& function) {
-  using Kind = Function::Kind;
-  if (function.kind == Kind::Unsupported) fail(token, unsupported(function.name));
-  const auto misused = [&] { fail(peek(), "write " + usage(function)); };
-  const auto argument = [&] {
-    if (!accept(",")) misused();
-    return number(&Parser::expression);
-  };
-  const Token& opening = peek();
-  if (!accept("(")) misused();
-  const Level level(*this);
-  Id result = kZero;
-  if (function.kind == Kind::Diff) {
-    result = diff(token);
-  } else if (function.kind == Kind::Laplace) {
-    result = laplace(token);
-  } else if (function.kind == Kind::Where) {
-    const Id condition = test(&Parser::expression);
-    const Id if_true = argument();
-    result = graph_.select(condition, if_true, argument());
-  } else {
-    result = number(&Parser::expression);
-    do {
-      result =
-          graph_.apply(function.opcode, result, function.kind == Kind::Unary ? kZero : argument());
-    } while (function.kind == Kind::Fold && peek().spelling == ",");
-  }
-  if (peek().spelling == ",") misused();
-  close(opening);
-  return result;
-}
-
-Id Parser::diff(const Token& token) {
-  Id result = number(&Parser::expression);
-  if (peek().spelling != ",") fail(peek(), "name the axis, as in diff(e, x)");
-  while (accept(",")) {
-    const Token& name = next();
-    const std::optional<int> axis = scope_.find_axis(name.spelling);
-    if (!axis) fail(name, "expected an axis here" + suggestion(name.spelling, scope_.axes()));
-    double repeats = 1;
-    const bool unknown = peek(1).kind == Token::Kind::Name && !scope_.find(peek(1).spelling);
-    if (!unknown && !scope_.find_axis(peek(1).spelling) && accept(",")) {
-      const Token& start = peek();
-      repeats = constant(&Parser::expression);
-      if (repeats < 1 || repeats > kMaxRepeats || repeats != std::floor(repeats)) {
-        fail(start, fmt::format("the order must be a whole number from 1 to {}", kMaxRepeats));
-      }
-    }
-    for (int i = 0; i < repeats; ++i) result = differentiate(token, result, *axis);
-  }
-  return result;
-}
-
-Id Parser::laplace(const Token& token) {
-  const std::optional<int> time = scope_.find_axis("t");
-  if (time && scope_.axes().size() == 1) fail(token, "laplace needs a space axis, and t is time");
-  const Id operand = number(&Parser::expression);
-  Id result = kZero;
-  for (int axis = 0; axis < std::ssize(scope_.axes()); ++axis) {
-    if (axis == time) continue;
-    result = graph_.add(result, differentiate(token, differentiate(token, operand, axis), axis));
-  }
-  return result;
-}
-
-Id Parser::differentiate(const Token& token, Id operand, int axis) {
-  const Derivative derivative = scope_.differentiate(operand, axis);
-  if (derivative.jumps && !lost_jump_) lost_jump_ = token.position;
-  return derivative.id;
-}
-
 Value parse_expression(Scope& scope, const Text& text) {
   Parser parser(scope, text);
   const Value value = parser.expression();
@@ -342,16 +276,26 @@ Id parse_equation(Scope& scope, const Text& text) {
     parser.fail(parser.peek(), "an equation cannot be an inequality");
   parser.finish();
   if (const std::optional<std::size_t> position = parser.lost_jump()) {
-    text.fail(*position,
-              "this differentiates across a jump (of where, sign or floor, or in the slope of abs, "
-              "min or max), which would lose the flux condition there. Give each side its own "
-              "field and equation, and join them with a condition such as "
-              R"({ on = "x = 0.5", equations = ["T1 = T2", "k1*T1_x = k2*T2_x"] }. )"
-              "If nothing jumps, differentiate inside the branches");
+    text.fail(
+        *position,
+        "this differentiates across a jump (of where, sign or floor, or in the slope of abs, "
+        "min, max or a table), which would lose the flux condition there. Give each side its own "
+        "field and equation, and join them with a condition such as "
+        R"({ on = "x = 0.5", equations = ["T1 = T2", "k1*T1_x = k2*T2_x"] }. )"
+        "If nothing jumps, differentiate inside the branches");
   }
   if (scope.graph()[residual].non_finite) text.fail(0, kNonFinite);
   if (!scope.graph()[residual].live) text.fail(0, "this equation does not depend on any field");
   return residual;
+}
+
+std::optional<std::size_t> find_normal(const Scope& scope, const Text& text) {
+  for (const Token& token : tokenize(text)) {
+    const std::optional<Mention> mention = scope.find(token.spelling);
+    const bool defined = mention && scope.graph()[mention->symbol->value.id].has_normal;
+    if (defined || token.spelling == "dn" || token.spelling == "normal") return token.position;
+  }
+  return std::nullopt;
 }
 
 }  // namespace jetpinn::expr

@@ -8,6 +8,7 @@
 // Tests and numbers are different types, and neither stands for the other.
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,11 @@ class Parser {
   /// Both must outlive the parser.
   Parser(Scope& scope, const Text& text);
 
+  Scope& scope() const { return scope_; }
+
+  /// Makes `col('name')` a number. `read` gets the Quoted token, and will give a Given node.
+  void allow_columns(std::function<Id(const Token&)> read) { read_column_ = std::move(read); }
+
   Value expression();
   Value negation();
   Value sum();
@@ -50,12 +56,16 @@ class Parser {
   const Token& next();
   bool accept(std::string_view spelling);
   void close(const Token& opening);
+  /// From `start` up to the next token.
+  std::string_view text_since(const Token& start) const;
   /// Refuses whatever is left.
   void finish() const;
   [[noreturn]] void fail(const Token& token, std::string_view cause) const;
 
   /// Where the text first differentiates across a jump, itself or through a definition.
   std::optional<std::size_t> lost_jump() const { return lost_jump_; }
+  /// How deeply integrals nest in the text, or in the call that starts at `call`.
+  int integral_depth(const Token* call = nullptr) const;
 
  private:
   Value joined(std::string_view word, Opcode opcode, Rule operand);
@@ -66,14 +76,29 @@ class Parser {
   Value power();
   Value atom();
   Value name(const Token& token);
-  Id call(const Token& token, const Function& function);
-  Id diff(const Token& token);
-  Id laplace(const Token& token);
-  Id differentiate(const Token& token, Id operand, int axis);
+  Id column();
   Id as_number(const Token& start, Value value) const;
   Id as_test(const Token& start, Value value) const;
   [[noreturn]] void refuse_name(const Token& token) const;
   [[noreturn]] void refuse_leftover() const;
+
+  // In calls.cpp. Those that take a function's name stand after its opening parenthesis.
+  Value call(const Token& token, const Function& function);
+  Value apply(const Token& token, const Function& function);
+  Id elementary(const Function& function);
+  Id diff(const Token& token);
+  Id laplace(const Token& token);
+  Id dn(const Token& token);
+  Id normal();
+  Value at(const Function& function);
+  Id integral(const Token& token, const Function& function);
+  Id differentiate(const Token& token, Id operand, int axis);
+  Id track_jumps(const Token& token, Id operand, int axis);
+  int axis();
+  Id coordinate();
+  void check_movable(const Token& start, Id operand, int axis) const;
+  void comma(const Function& function);
+  [[noreturn]] void refuse_use(const Function& function) const;
 
   Scope& scope_;
   Graph& graph_;
@@ -81,13 +106,18 @@ class Parser {
   std::vector<Token> tokens_;
   std::size_t cursor_ = 0;
   int depth_ = 0;
+  int nest_depth_ = 0;  // of the outermost integral that is being read
   std::optional<std::size_t> lost_jump_;
+  std::function<Id(const Token&)> read_column_;
 };
 
 /// A number or a test.
 Value parse_expression(Scope& scope, const Text& text);
 double parse_constant(Scope& scope, const Text& text);
-/// The residual of `a = b`, or of a text without `=`. It depends on a field.
+/// The residual of `a = b`, or of a text without `=`. It is live.
 Id parse_equation(Scope& scope, const Text& text);
+
+/// Where the text first uses the normal, itself or through a definition.
+std::optional<std::size_t> find_normal(const Scope& scope, const Text& text);
 
 }  // namespace jetpinn::expr

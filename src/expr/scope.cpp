@@ -11,66 +11,94 @@
 namespace jetpinn::expr {
 namespace {
 
-using Definitions = std::vector<Declarations::Definition>;
+/// A definition, table or shape: a name with the texts that it is made from.
+struct Dependent {
+  const Text* name;
+  std::vector<const Text*> texts;
+};
 
-/// One definition's mention of another.
+using Dependents = std::vector<Dependent>;
+
+/// One's mention of another.
 struct Use {
-  int definition;
+  int dependent;
+  const Text* text;
   std::size_t position;
 };
 
-/// A definition that waits for those it uses, of which `next` are done.
+/// One that waits for those it uses, of which `next` are done.
 struct Visit {
-  int definition;
+  int dependent;
   std::size_t next = 0;
 };
 
-std::vector<Use> uses_in(const Scope& scope, const Text& body) {
-  std::vector<Use> uses;
-  for (const Token& token : tokenize(body)) {
-    const std::optional<Mention> mention = scope.find(token.spelling);
-    if (mention && mention->symbol->kind == Symbol::Kind::Definition) {
-      uses.push_back({mention->symbol->index, token.position});
+Dependents dependents_of(const Declarations& declarations) {
+  Dependents dependents;
+  for (const auto* list : {&declarations.definitions, &declarations.shapes}) {
+    for (const auto& entry : *list) dependents.push_back({&entry.name, {&entry.body}});
+  }
+  for (const Declarations::Table& table : declarations.tables) {
+    dependents.push_back({&table.name, {}});
+    for (const Text& argument : table.arguments) dependents.back().texts.push_back(&argument);
+  }
+  return dependents;
+}
+
+const Symbol* symbol_of(const Scope& scope, std::string_view name) {
+  const std::optional<Mention> mention = scope.find(name);
+  return mention ? mention->symbol : nullptr;
+}
+
+std::vector<std::vector<Use>> uses_among(const Scope& scope, const Dependents& dependents) {
+  std::map<const Symbol*, int> numbers;
+  for (int i = 0; i < std::ssize(dependents); ++i) {
+    numbers[symbol_of(scope, dependents[i].name->content)] = i;
+  }
+  std::vector<std::vector<Use>> uses(dependents.size());
+  for (std::size_t i = 0; i < dependents.size(); ++i) {
+    for (const Text* text : dependents[i].texts) {
+      for (const Token& token : tokenize(*text)) {
+        const auto used = numbers.find(symbol_of(scope, token.spelling));
+        if (used != numbers.end()) uses[i].push_back({used->second, text, token.position});
+      }
     }
   }
   return uses;
 }
 
-[[noreturn]] void refuse_cycle(const Definitions& definitions, const std::vector<Visit>& path,
+[[noreturn]] void refuse_cycle(const Dependents& dependents, const std::vector<Visit>& path,
                                const Use& use) {
   std::string cycle;
   for (const Visit& visit : path) {
-    if (cycle.empty() && visit.definition != use.definition) continue;
-    cycle += definitions[visit.definition].name.content + " -> ";
+    if (cycle.empty() && visit.dependent != use.dependent) continue;
+    cycle += dependents[visit.dependent].name->content + " -> ";
   }
-  cycle += definitions[use.definition].name.content;
-  definitions[path.back().definition].body.fail(
-      use.position, "a definition cannot depend on itself: " + abridged(cycle));
+  cycle += dependents[use.dependent].name->content;
+  use.text->fail(use.position, "a definition cannot depend on itself: " + abridged(cycle));
 }
 
-/// Each definition after those that it uses.
-std::vector<int> dependency_order(const Scope& scope, const Definitions& definitions) {
+/// Each after those that it uses.
+std::vector<const Symbol*> dependency_order(const Scope& scope, const Dependents& dependents) {
   enum class State { Waiting, Open, Done };
-  std::vector<State> states(definitions.size(), State::Waiting);
-  std::vector<std::vector<Use>> uses;
-  for (const auto& definition : definitions) uses.push_back(uses_in(scope, definition.body));
+  std::vector<State> states(dependents.size(), State::Waiting);
+  const std::vector<std::vector<Use>> uses = uses_among(scope, dependents);
 
-  std::vector<int> order;
-  for (int first = 0; first < std::ssize(definitions); ++first) {
+  std::vector<const Symbol*> order;
+  for (int first = 0; first < std::ssize(dependents); ++first) {
     if (states[first] == State::Done) continue;
     std::vector<Visit> path = {{first}};
     while (!path.empty()) {
       Visit& visit = path.back();
-      states[visit.definition] = State::Open;
-      if (visit.next == uses[visit.definition].size()) {
-        states[visit.definition] = State::Done;
-        order.push_back(visit.definition);
+      states[visit.dependent] = State::Open;
+      if (visit.next == uses[visit.dependent].size()) {
+        states[visit.dependent] = State::Done;
+        order.push_back(symbol_of(scope, dependents[visit.dependent].name->content));
         path.pop_back();
         continue;
       }
-      const Use use = uses[visit.definition][visit.next++];
-      if (states[use.definition] == State::Open) refuse_cycle(definitions, path, use);
-      if (states[use.definition] == State::Waiting) path.push_back({use.definition});
+      const Use use = uses[visit.dependent][visit.next++];
+      if (states[use.dependent] == State::Open) refuse_cycle(dependents, path, use);
+      if (states[use.dependent] == State::Waiting) path.push_back({use.dependent});
     }
   }
   return order;
@@ -78,17 +106,37 @@ std::vector<int> dependency_order(const Scope& scope, const Definitions& definit
 
 }  // namespace
 
-Scope::Scope(const Declarations& declarations) {
-  for (int i = 0; i < std::ssize(declarations.axes); ++i) {
-    declare(declarations.axes[i], Symbol::Kind::Axis, i, graph_.coordinate(i));
-    axes_.push_back(declarations.axes[i].content);
+Scope::Scope(const Declarations& declarations)
+    : graph_(declarations.field_axes), read_shape_(declarations.read_shape) {
+  using Kind = Symbol::Kind;
+  for (const auto* list : {&declarations.axes, &declarations.parameters}) {
+    for (const Text& name : *list) {
+      const int axis = static_cast<int>(axes_.size());
+      declare(name, Kind::Axis, axis, graph_.coordinate(axis));
+      axes_.push_back(name.content);
+      if (list == &declarations.axes && name.content != "t") space_axes_.push_back(axis);
+    }
   }
   for (int i = 0; i < std::ssize(declarations.fields); ++i) {
-    declare(declarations.fields[i], Symbol::Kind::Field, i, graph_.field(i, Partial()));
+    declare(declarations.fields[i], Kind::Field, i, graph_.field(i, Partial()));
   }
-  for (int i = 0; i < std::ssize(declarations.definitions); ++i) {
-    declare(declarations.definitions[i].name, Symbol::Kind::Definition, i, kZero);
+  for (int i = 0; i < std::ssize(declarations.unknowns); ++i) {
+    declare(declarations.unknowns[i], Kind::Unknown, i, graph_.unknown(i));
   }
+  const auto declare_all = [this](const auto& entries, Kind kind) {
+    for (int i = 0; i < std::ssize(entries); ++i) declare(entries[i].name, kind, i, kZero);
+  };
+  declare_all(declarations.definitions, Kind::Definition);
+  declare_all(declarations.tables, Kind::Table);
+  declare_all(declarations.shapes, Kind::Shape);
+  refuse_names_of_derivatives();
+  for (const Symbol* symbol : dependency_order(*this, dependents_of(declarations))) {
+    if (symbol->kind == Kind::Definition) define(declarations.definitions[symbol->index]);
+    if (symbol->kind == Kind::Table) define(declarations.tables[symbol->index]);
+  }
+}
+
+void Scope::refuse_names_of_derivatives() const {
   for (const auto& [name, symbol] : symbols_) {
     if (!find_derivative(name)) continue;
     const std::size_t underscore = name.rfind('_');
@@ -98,7 +146,6 @@ Scope::Scope(const Declarations& declarations) {
                                 "'{}{}'",
                                 name, base, base, name.substr(underscore + 1)));
   }
-  define_all(declarations.definitions);
 }
 
 void Scope::declare(const Text& name, Symbol::Kind kind, int index, Id id) {
@@ -116,14 +163,38 @@ void Scope::declare(const Text& name, Symbol::Kind kind, int index, Id id) {
   }
 }
 
-void Scope::define_all(const Definitions& definitions) {
-  for (const int index : dependency_order(*this, definitions)) {
-    Parser parser(*this, definitions[index].body);
-    Symbol& symbol = symbols_.at(definitions[index].name.content);
-    symbol.value = parser.expression();
+void Scope::define(const Declarations::Definition& definition) {
+  Parser parser(*this, definition.body);
+  Symbol& symbol = symbols_.at(definition.name.content);
+  symbol.value = parser.expression();
+  parser.finish();
+  symbol.loses_jump = parser.lost_jump().has_value();
+  symbol.integrals = parser.integral_depth();
+}
+
+void Scope::define(const Declarations::Table& table) {
+  Symbol& symbol = symbols_.at(table.name.content);
+  std::vector<Id> arguments;
+  for (const Text& argument : table.arguments) {
+    Parser parser(*this, argument);
+    arguments.push_back(parser.number(&Parser::expression));
     parser.finish();
-    symbol.loses_jump = parser.lost_jump().has_value();
+    symbol.loses_jump |= parser.lost_jump().has_value();
   }
+  symbol.value.id = interpolate(graph_, table.grid, arguments);
+}
+
+Id Scope::read_inside(Parser& parser) {
+  const Token& start = parser.peek();
+  if (!read_shape_) parser.fail(start, "there are no shapes here");
+  ShapeTest shape = read_shape_(parser);
+  const auto [entry, is_new] = insides_.try_emplace(std::string(parser.text_since(start)));
+  if (is_new) {
+    Site site;
+    for (const int axis : shape.axes) site[axis] = graph_.coordinate(axis);
+    entry->second = graph_.inside(graph_.add_shape(std::move(shape)), site);
+  }
+  return entry->second;
 }
 
 std::vector<std::string> Scope::names() const {
@@ -149,7 +220,9 @@ std::optional<Mention> Scope::find_derivative(std::string_view name) const {
   const std::size_t underscore = name.rfind('_');
   if (underscore == std::string_view::npos || underscore + 1 == name.size()) return std::nullopt;
   const auto base = symbols_.find(name.substr(0, underscore));
-  if (base == symbols_.end() || base->second.kind == Symbol::Kind::Axis) return std::nullopt;
+  if (base == symbols_.end()) return std::nullopt;
+  const Symbol::Kind kind = base->second.kind;
+  if (kind == Symbol::Kind::Axis || kind == Symbol::Kind::Shape) return std::nullopt;
   Mention mention{&base->second, {}};
   for (std::size_t letter = underscore + 1; letter < name.size(); ++letter) {
     const std::optional<int> axis = find_axis(name.substr(letter, 1));

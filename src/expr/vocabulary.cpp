@@ -30,11 +30,11 @@ constexpr Function kFunctions[] = {
     {"where", Where},
     {"diff", Diff},
     {"laplace", Laplace},
-    {"dn", Unsupported},
-    {"normal", Unsupported},
-    {"at", Unsupported},
-    {"integral", Unsupported},
-    {"inside", Unsupported},
+    {"dn", Dn},
+    {"normal", Normal},
+    {"at", At},
+    {"integral", Integral},
+    {"inside", Inside},
 };
 
 }  // namespace
@@ -48,9 +48,7 @@ const Function* find_function(std::string_view name) {
 
 std::vector<std::string> function_names() {
   std::vector<std::string> names;
-  for (const Function& function : kFunctions) {
-    if (function.kind != Unsupported) names.emplace_back(function.name);
-  }
+  for (const Function& function : kFunctions) names.emplace_back(function.name);
   return names;
 }
 

@@ -11,7 +11,7 @@
 namespace jetpinn::expr {
 
 struct Function {
-  enum class Kind { Unary, Binary, Fold, Where, Diff, Laplace, Unsupported };
+  enum class Kind { Unary, Binary, Fold, Where, Diff, Laplace, Dn, Normal, At, Integral, Inside };
 
   std::string_view name;
   Kind kind;

@@ -42,7 +42,7 @@ class BoxPoints {
 /// Rounds of candidates, each with the filter's verdict.
 class Candidates {
  public:
-  Candidates(const Cell& cell, const ir::Program& filter, Method method, Random& random,
+  Candidates(const Cell& cell, const expr::FixedProgram& filter, Method method, Random& random,
              std::size_t size)
       : box_(cell, method, random),
         filter_(filter),

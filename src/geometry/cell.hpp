@@ -4,18 +4,18 @@
 #include <optional>
 #include <vector>
 
+#include "expr/evaluator.hpp"
 #include "geometry/axis.hpp"
 #include "geometry/unit_points.hpp"
-#include "ir/program.hpp"
 
 namespace jetpinn::geometry {
 
 /// A box in physical coordinates, flat along its pinned axes, less what its filter rejects.
 struct Cell {
   std::vector<Interval> sides;
-  std::optional<ir::Program> filter;  // of the coordinates; 0 rejects
-  double acceptance = 1;              // the share of the box that passes
-  double measure = 1;                 // in units of the domain's sides
+  std::optional<expr::FixedProgram> filter;  // of the coordinates; 0 rejects
+  double acceptance = 1;                     // the share of the box that passes
+  double measure = 1;                        // in units of the domain's sides
 
   int dimension() const;
 };

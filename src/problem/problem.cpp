@@ -15,11 +15,14 @@
 namespace jetpinn::problem {
 namespace {
 
-std::vector<double> half_lengths(const std::vector<Axis>& axes) {
-  std::vector<double> lengths;
-  lengths.reserve(axes.size());
-  for (const Axis& axis : axes) lengths.push_back(axis.half_length());
-  return lengths;
+expr::Frame frame_of(const Statement& statement) {
+  expr::Frame frame{{}, {{}}, {}};
+  for (const Axis& axis : statement.axes) {
+    frame.networks[0].push_back(static_cast<int>(frame.axes.size()));
+    frame.axes.push_back({axis.low, axis.high});
+  }
+  for (int i = 0; i < std::ssize(statement.fields); ++i) frame.fields.push_back({0, i});
+  return frame;
 }
 
 /// The points' physical coordinates as the first of `columns` columns.
@@ -37,22 +40,12 @@ ir::Points as_columns(std::span<const double> coordinates, std::size_t axes, std
   return points;
 }
 
-/// Turns a batch that begins with physical coordinates into the columns that its term reads.
-void complete_batch(const std::vector<Axis>& axes, expr::Evaluator& hoisted, double* batch,
-                    std::size_t count) {
-  hoisted.run(batch, batch + axes.size() * count, count);
-  for (const Axis& axis : axes) {
-    for (double& x : std::span(batch, count)) x = axis.scaled(x);
-    batch += count;
-  }
-}
-
 }  // namespace
 
 struct Quantities::Compiled {
   std::vector<Axis> axes;
   ir::Model model;
-  ir::Program hoisted;
+  expr::Columns hoisted;
 };
 
 Quantities::Quantities(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
@@ -62,8 +55,7 @@ const ir::Model& Quantities::model() const { return compiled_->model; }
 ir::Points Quantities::points(std::span<const double> coordinates) const {
   ir::Points points =
       as_columns(coordinates, compiled_->axes.size(), model().terms.front().columns);
-  expr::Evaluator hoisted(compiled_->hoisted);
-  complete_batch(compiled_->axes, hoisted, points.values.data(), points.count);
+  compiled_->hoisted.fill({points.values.data()}, points.values.data(), points.count);
   return points;
 }
 
@@ -72,12 +64,12 @@ struct Problem::Data {
     // In a copy, so that lowering leaves later quantities all their room.
     expr::Graph graph = statement.scope.graph();
     for (const Requirement& requirement : statement.requirements) {
-      expr::LoweredTerm lowered = expr::lower(
-          graph, requirement.residuals, half_lengths(statement.axes), expr::Purpose::Training);
+      expr::LoweredTerm lowered =
+          expr::lower(graph, requirement.residuals, frame_of(statement), expr::Purpose::Training);
       lowered.term.name = requirement.name;
       lowered.term.weight = requirement.weight;
       terms.push_back(std::move(lowered.term));
-      hoisted.push_back(std::move(lowered.hoisted));
+      hoisted.push_back(std::move(lowered.columns));
       partials.push_back(std::move(lowered.partials));
     }
   }
@@ -85,7 +77,7 @@ struct Problem::Data {
   Source source;
   Statement statement;
   std::vector<ir::Term> terms;
-  std::vector<ir::Program> hoisted;                  // by term
+  std::vector<expr::Columns> hoisted;                // by term
   std::vector<std::vector<expr::Partial>> partials;  // by term
 };
 
@@ -152,12 +144,11 @@ ir::Points Problem::sample(int term, const Draw& draw) const {
   const std::uint64_t stream =
       static_cast<std::uint64_t>(draw.stream) << 32 | static_cast<unsigned>(term);
   ir::Points points{draw.count, draw.batches, std::vector<double>(batch_size * draw.batches)};
-  expr::Evaluator hoisted(data_->hoisted[term]);
   for (int i = 0; i < draw.batches; ++i) {
     double* batch = points.values.data() + i * batch_size;
     geometry::Random random(draw.seed, stream, draw.first_batch + i);
     place.sample(data_->statement.options.sampling.method, random, draw.count, batch);
-    complete_batch(axes(), hoisted, batch, draw.count);
+    data_->hoisted[term].fill({batch}, batch, draw.count);
   }
   return points;
 }
@@ -185,19 +176,19 @@ Quantities Problem::quantities(const std::vector<std::string>& texts) const {
   for (const std::string& text : texts)
     results.push_back(expr::parse_expression(scope, {text, {"quantity"}}).id);
   expr::LoweredTerm lowered =
-      expr::lower(scope.graph(), results, half_lengths(axes()), expr::Purpose::Evaluation);
+      expr::lower(scope.graph(), results, frame_of(data_->statement), expr::Purpose::Evaluation);
   lowered.term.name = "quantities";
   ir::Model one_term = model();
   one_term.terms = {std::move(lowered.term)};
   return Quantities(std::make_shared<const Quantities::Compiled>(
-      Quantities::Compiled{axes(), std::move(one_term), std::move(lowered.hoisted)}));
+      Quantities::Compiled{axes(), std::move(one_term), std::move(lowered.columns)}));
 }
 
 std::vector<double> Problem::evaluate(const std::string& text,
                                       std::span<const double> coordinates) const {
   expr::Scope scope = data_->statement.scope;
   const expr::Id result = parse_fixed(scope, {text, {"expression"}}).id;
-  const ir::Program program = expr::compile_fixed(scope.graph(), {result});
+  const expr::FixedProgram program = expr::compile_fixed(scope.graph(), {result});
   const ir::Points points = as_columns(coordinates, axes().size(), axes().size());
   std::vector<double> values(points.count);
   expr::Evaluator(program).run(points.values.data(), values.data(), points.count);

@@ -14,7 +14,7 @@ namespace {
 using Point = std::array<double, 4>;
 
 double value_at(Scope& scope, const std::string& content, const Point& point) {
-  const ir::Program program = compile_fixed(scope.graph(), {parse(scope, content)});
+  const FixedProgram program = compile_fixed(scope.graph(), {parse(scope, content)});
   double value = NAN;
   Evaluator(program).run(point.data(), &value, 1);
   return value;
@@ -121,7 +121,7 @@ TEST(Expression, DerivativesMatchFiniteDifferences) {
 TEST(Expression, EvaluatesManyPointsAndResults) {
   Scope scope = make_scope();
   const Id product = parse(scope, "x*y");
-  const ir::Program program = compile_fixed(scope.graph(), {product, parse(scope, "2"), product});
+  const FixedProgram program = compile_fixed(scope.graph(), {product, parse(scope, "2"), product});
   constexpr std::size_t kPoints = 301;
   std::vector<double> columns(2 * kPoints);
   for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = static_cast<double>(i);

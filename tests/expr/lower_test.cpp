@@ -88,7 +88,7 @@ struct Machine {
       : columns(lowered.term.columns, NAN),
         seeds(lowered.term.results),
         results(seeds.size(), NAN) {
-    Evaluator(lowered.hoisted).run(kPoint.data(), columns.data() + kPoint.size(), 1);
+    lowered.columns.fill({kPoint.data()}, columns.data(), 1);
     for (const Field& field : fields) {
       jets.push_back(jet_of(field, lowered.term.evaluations[0].layout));
       bars.emplace_back(jets.back().size());
@@ -139,7 +139,9 @@ ir::Term checked_term(const std::vector<std::string>& texts, std::mt19937& rando
   Scope scope = make_scope();
   std::vector<Id> results;
   for (const std::string& content : texts) results.push_back(parse(scope, content));
-  const LoweredTerm lowered = lower(scope.graph(), results, kHalfLengths, Purpose::Training);
+  Frame frame{{}, {{0, 1, 2, 3}}, {{0, 0}, {0, 1}}};
+  for (const double half : kHalfLengths) frame.axes.push_back({-half, half});
+  const LoweredTerm lowered = lower(scope.graph(), results, frame, Purpose::Training);
   const std::vector<Field> fields = random_fields(random);
   Machine machine(lowered, fields);
   machine.run(lowered.term.residual);
