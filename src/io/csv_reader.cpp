@@ -84,12 +84,19 @@ Header find_header(std::string_view text, const Names& required) {
   return best;
 }
 
+Names names_to_find(const CsvRequest& request) {
+  Names names = request.required;
+  names.insert(names.end(), request.with_gaps.begin(), request.with_gaps.end());
+  return names;
+}
+
 class Reader {
  public:
   Reader(std::string_view text, std::string file, const CsvRequest& request)
       : file_(std::move(file)),
         request_(request),
-        header_(find_header(text, request.required)),
+        sought_(names_to_find(request)),
+        header_(find_header(text, sought_)),
         numbers_(header_.delimiter == ';' ? ',' : '.') {}
 
   CsvTable read() && {
@@ -113,11 +120,11 @@ class Reader {
 
   /// The name that a heading stands for, or "". The exact spelling wins, here or in another column.
   std::string name_of(const std::string& heading) const {
-    if (has(request_.required, heading)) return heading;
+    if (has(sought_, heading)) return heading;
     Names names = request_.other_names(heading);
     if (has(names, heading)) return heading;
-    for (const std::string& name : request_.required) {
-      if (boost::iequals(name, heading)) names.push_back(name);
+    for (const std::string& name : sought_) {
+      if (boost::iequals(name, heading) && !has(names, name)) names.push_back(name);
     }
     std::erase_if(names, [&](const std::string& name) { return has(header_.headings, name); });
     if (names.size() > 1) {
@@ -130,14 +137,15 @@ class Reader {
   void choose_columns() {
     if (header_.line == 0) {
       refuse(1, fmt::format("found no header with the columns {}; the file must be UTF-8 text, "
-                            "separated by commas, semicolons or tabs",
-                            fmt::join(request_.required, ", ")));
+                            "separated by commas, semicolons or tabs{}",
+                            fmt::join(sought_, ", "), request_.remedy));
     }
     Names names;
     for (const std::string& heading : header_.headings) {
       const std::string name = heading.empty() ? "" : name_of(heading);
       const bool is_required = has(request_.required, name);
-      const bool is_other = !is_required && !name.empty() && request_.read_others;
+      const bool is_other =
+          !is_required && !name.empty() && (has(sought_, name) || request_.wanted(name));
       if ((is_required || is_other) && has(names, name)) {
         refuse(header_.line, fmt::format("the column '{}' appears twice", name));
       }
@@ -149,8 +157,11 @@ class Reader {
       }
       names.push_back(name);
     }
-    for (const std::string& name : request_.required) {
+    table_.headings = header_.headings;
+    for (const std::string& name : sought_) {
       if (!has(names, name)) refuse_missing(name);
+    }
+    for (const std::string& name : request_.required) {
       required_cells_.push_back(std::find(names.begin(), names.end(), name) - names.begin());
     }
   }
@@ -158,7 +169,7 @@ class Reader {
   [[noreturn]] void refuse_missing(const std::string& name) const {
     const std::string hint =
         has(header_.missing, name)
-            ? ""
+            ? request_.remedy
             : "; letter case matters here, because two names differ only in it";
     refuse(header_.line,
            fmt::format("there is no column '{}' in the header '{}'{}", name,
@@ -198,6 +209,7 @@ class Reader {
 
   std::string file_;
   const CsvRequest& request_;
+  Names sought_;
   Header header_;
   CsvNumbers numbers_;
   std::vector<std::size_t> required_cells_;  // where in a row each column of the table is
@@ -206,6 +218,11 @@ class Reader {
 };
 
 }  // namespace
+
+std::optional<std::string> ignored_columns_note(const std::string& file, const Names& ignored) {
+  if (ignored.empty()) return std::nullopt;
+  return fmt::format("{}: ignored columns: '{}'", file, fmt::join(ignored, "', '"));
+}
 
 CsvTable parse_csv(std::string_view text, const std::string& file, const CsvRequest& request) {
   return Reader(text, file, request).read();

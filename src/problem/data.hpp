@@ -53,8 +53,24 @@ struct DataContext {
 /// Reads every key of the entry at `index`. Its default name is "data.<index>".
 DataEntry read_data(const Setting& entry, std::size_t index, const DataContext& context);
 
+/// The keys `name` and `weight`, which data and conditions share.
+std::string read_term_name(const Setting& entry, const std::string& unnamed);
+double read_weight(const Setting& entry, expr::Scope& scope);
+
 /// The rows that the keys `file`, `where`, `columns`, `sigma` and `points` of `table` describe.
 /// Other keys are not looked at, so that it also serves [reference].
 Observations read_observations(const Setting& table, const DataContext& context);
+
+/// Whether `name` is a field, a definition that depends on one, or a derivative of either.
+bool is_observable(const expr::Scope& scope, const std::string& name);
+
+/// The observable names that differ from a heading in letter case at most. `declared` are the names
+/// that a derivative may begin with.
+std::vector<std::string> observables_like(
+    const std::string& heading, const std::vector<std::string>& declared,
+    const std::function<bool(const std::string&)>& is_observable);
+
+/// Such as "x = 0.5, t = 1".
+std::string point_text(const std::vector<std::string>& names, std::span<const double> point);
 
 }  // namespace jetpinn::problem

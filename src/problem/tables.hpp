@@ -22,9 +22,11 @@ struct Table {
 };
 
 /// `variables` are the names of all axes and fields. The table depends on those that it has a
-/// column for. It needs no Scope, so it can be read before definitions use it.
+/// column for. It needs no Scope, so it can be read before definitions use it. A heading that
+/// spells one of `other_names` is ignored, even if it is a variable's name in another letter case.
 Table read_table(const std::string& name, const expr::Text& file,
-                 const std::vector<std::string>& variables, InputFiles& files);
+                 const std::vector<std::string>& variables, InputFiles& files,
+                 const std::vector<std::string>& other_names = {});
 
 /// Refuses a table that does not span each axis that it depends on.
 void check_coverage(const Table& table, const std::vector<geometry::Axis>& axes);

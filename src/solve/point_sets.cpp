@@ -70,7 +70,7 @@ io::CsvTable read_points(const std::filesystem::path& file, const problem::Probl
   return io::read_csv(
       file, {.required = axis_names(problem),
              .other_names = [&](const std::string& h) { return observables_like(h, problem); },
-             .read_others = columns == Columns::AxesAndObservables});
+             .wanted = [&](const std::string&) { return columns == Columns::AxesAndObservables; }});
 }
 
 std::optional<std::string> ignored_columns_note(const std::filesystem::path& file,

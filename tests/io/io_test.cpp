@@ -25,7 +25,10 @@ CsvTable parse(const std::string& text) {
     if (heading == "u" || heading == "U") return {"u"};
     return heading == "T" ? Names{"T"} : Names{};
   };
-  return parse_csv(text, "a.csv", {{"x", "t"}, other_names, true});
+  return parse_csv(text, "a.csv",
+                   {.required = {"x", "t"},
+                    .other_names = other_names,
+                    .wanted = [](const std::string&) { return true; }});
 }
 
 TEST(CsvReader, ReadsEveryUsualFormAlike) {
