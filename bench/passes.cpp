@@ -6,9 +6,13 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <climits>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "jetpinn/error.hpp"
 #include "network/initialization.hpp"
 
 namespace jetpinn::bench {
@@ -29,10 +33,20 @@ constexpr VectorId kFirstPair = 5;
 /// Training fetches a loss this often.
 constexpr benchmark::IterationCount kStepsPerRun = 100;
 
+/// Beyond this, one iteration of Levenberg-Marquardt takes seconds and gigabytes.
+constexpr int kMostLmParameters = 4000;
+constexpr double kRowsPerParameter = 2;
+
+int term_count(const Problem& problem) { return static_cast<int>(problem.model().terms.size()); }
+
+ir::Points draw(const Problem& problem, int term, std::int64_t batch) {
+  const std::size_t count = problem.term_points(term).count;
+  return count == 0 ? ir::Points{} : problem.sample(term, {.first_batch = batch, .count = count});
+}
+
 void load_batch(const Problem& problem, Backend& backend, std::int64_t batch) {
-  for (int term = 0; term < static_cast<int>(problem.model().terms.size()); ++term) {
-    const problem::Draw draw{.first_batch = batch, .count = problem.term_points(term).count};
-    backend.set_points(term, problem.sample(term, draw));
+  for (int term = 0; term < term_count(problem); ++term) {
+    backend.set_points(term, draw(problem, term, batch));
   }
 }
 
@@ -101,22 +115,90 @@ void adam_step(State& state, const Problem& problem, Backend& backend) {
   });
 }
 
+/// Drops or repeats points, which a timing does not notice.
+ir::Points stretched(const ir::Points& points, double factor) {
+  ir::Points result;
+  result.count = static_cast<std::size_t>(std::ceil(factor * static_cast<double>(points.count)));
+  for (std::size_t column = 0; column < points.values.size(); column += points.count) {
+    for (std::size_t point = 0; point < result.count; ++point) {
+      result.values.push_back(points.values[column + point % points.count]);
+    }
+  }
+  return result;
+}
+
+/// The terms keep their shares of the points.
+void load_for_jacobian(const Problem& problem, Backend& backend) {
+  double rows = 0;
+  for (int term = 0; term < term_count(problem); ++term) {
+    rows += static_cast<double>(problem.term_points(term).count) *
+            problem.model().terms[term].residuals_per_point();
+  }
+  const double factor = kRowsPerParameter * problem.model().parameter_count / rows;
+  for (int term = 0; term < term_count(problem); ++term) {
+    backend.set_points(term, stretched(draw(problem, term, 0), factor));
+  }
+}
+
+std::vector<double> all_residuals(const Problem& problem, Backend& backend) {
+  std::vector<double> all;
+  for (int term = 0; term < term_count(problem); ++term) {
+    const std::vector<double> residuals = backend.residuals(kParameters, term);
+    all.insert(all.end(), residuals.begin(), residuals.end());
+  }
+  return all;
+}
+
+/// Each part of a Levenberg-Marquardt iteration once; the counters give their seconds. Training
+/// repeats `residuals` and `solve` for each correction of a step.
+void lm_parts(State& state, const Problem& problem, Backend& backend) {
+  using Clock = std::chrono::steady_clock;
+  load_for_jacobian(problem, backend);
+  const std::unique_ptr<backend::Jacobian> jacobian = backend.make_jacobian();
+  const auto iterate = [&] {
+    Clock::time_point last = Clock::now();
+    const auto finish = [&](const char* part) {
+      const Clock::time_point start = std::exchange(last, Clock::now());
+      state.counters[part].flags = benchmark::Counter::kAvgIterations;
+      state.counters[part].value += std::chrono::duration<double>(last - start).count();
+    };
+    const std::vector<double> residuals = all_residuals(problem, backend);
+    finish("residuals");
+    const std::vector<double> norms = jacobian->evaluate(kParameters);
+    finish("jacobian");
+    jacobian->form_gram(std::vector<double>(norms.size(), 1), backend::Gram::OfColumns);
+    const std::vector<double> slope = jacobian->transposed_times(residuals);
+    finish("gram");
+    if (!jacobian->factor(1e-6 * sum(norms))) throw RunError("the factorisation failed");
+    finish("factor");
+    const double result = sum(jacobian->times(jacobian->solve(slope)));
+    finish("solve");
+    state.counters["rows"] = static_cast<double>(norms.size());
+    return result;
+  };
+  iterate();  // allocations happen here
+  state.counters.clear();
+  double result = 0;
+  while (state.KeepRunning()) result += iterate();
+  if (!std::isfinite(result)) state.SkipWithError("the result is not finite");
+}
+
 struct Pass {
   const char* name;
   void (*run)(State&, const Problem&, Backend&);
+  int most_parameters = INT_MAX;
 };
 
-constexpr Pass kPasses[] = {{"losses", losses},
-                            {"gradient", gradient},
-                            {"sampling", sampling},
-                            {"lbfgs_vectors", lbfgs_vectors},
-                            {"adam_step", adam_step}};
+constexpr Pass kPasses[] = {{"losses", losses},       {"gradient", gradient},
+                            {"sampling", sampling},   {"lbfgs_vectors", lbfgs_vectors},
+                            {"adam_step", adam_step}, {"lm_parts", lm_parts, kMostLmParameters}};
 
 }  // namespace
 
 void register_passes(const std::string& label, const Problem& problem,
                      const MakeBackend& make_backend) {
   for (const Pass& pass : kPasses) {
+    if (problem.model().parameter_count > pass.most_parameters) continue;
     const auto run = [=](State& state) {
       try {
         const std::unique_ptr<Backend> backend = make_backend(problem.model());
