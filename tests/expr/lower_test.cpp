@@ -1,156 +1,35 @@
-// Fields here are sums of exponentials, whose derivatives of every kind are known in closed form.
-
 #include "expr/lower.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numeric>
+#include <set>
 
-#include "expr/evaluator.hpp"
-#include "kernels/math/interpreter.hpp"
+#include "expr/quadrature.hpp"
+#include "tests/expr/machine.hpp"
 #include "tests/expr/support.hpp"
 
 namespace jetpinn::expr {
 namespace {
 
-using Numbers = std::vector<double>;
-
-const Numbers kHalfLengths = {0.5, 2, 1, 1.25};
-const Numbers kPoint = {0.3, -0.6, 0.8, 0.1};
-
-/// amplitude · exp(rates · (x - kPoint))
-struct Wave {
-  double amplitude;
-  Numbers rates;
-
-  double along(const Numbers& scaled_direction) const {
-    double rate = 0;
-    for (std::size_t i = 0; i < rates.size(); ++i)
-      rate += rates[i] * kHalfLengths[i] * scaled_direction[i];
-    return rate;
-  }
-};
-
-using Field = std::vector<Wave>;
-
-std::vector<Field> random_fields(std::mt19937& random) {
-  std::uniform_real_distribution<double> uniform(-1, 1);
-  std::vector<Field> fields(2, Field(3));
-  for (Field& field : fields) {
-    for (Wave& wave : field) {
-      wave = {uniform(random),
-              {uniform(random), uniform(random), uniform(random), uniform(random)}};
-    }
-  }
-  return fields;
-}
-
-Numbers jet_of(const Field& field, const ir::JetLayout& layout) {
-  Numbers jet(layout.components());
-  for (const Wave& wave : field) {
-    jet[0] += wave.amplitude;
-    int component = 1;
-    for (const ir::Direction& direction : layout.directions) {
-      for (int k = 1; k <= direction.order; ++k) {
-        jet[component++] += wave.amplitude * std::pow(wave.along(direction.vector), k);
-      }
-    }
-    if (!layout.has_sum()) continue;
-    jet.back() += wave.amplitude * wave.along(layout.sum_drift);
-    for (std::size_t i = 0; i < layout.sum_weights.size(); ++i) {
-      const double rate = wave.along(layout.directions[i].vector);
-      jet.back() += wave.amplitude * layout.sum_weights[i] * rate * rate;
-    }
-  }
-  return jet;
-}
-
-/// Puts the closed forms into the expression, with no lowering.
-double plain_value(Graph& graph, Id id, const std::vector<Field>& fields) {
-  const auto replace = [&](const Node& node) -> std::optional<Id> {
-    if (node.kind == Node::Kind::Coordinate) return graph.constant(kPoint[node.arguments[0]]);
-    if (node.kind != Node::Kind::Field) return std::nullopt;
-    double sum = 0;
-    for (const Wave& wave : fields[node.field()]) {
-      double term = wave.amplitude;
-      for (int i = 0; i < node.partial().order(); ++i) term *= wave.rates[node.partial().axis(i)];
-      sum += term;
-    }
-    return graph.constant(sum);
-  };
-  return graph.value_of(graph.rewrite({id}, replace)[0]).value();
-}
-
-/// One point of a lowered term.
-struct Machine {
-  Machine(const LoweredTerm& lowered, const std::vector<Field>& fields)
-      : columns(lowered.term.columns, NAN),
-        seeds(lowered.term.results),
-        results(seeds.size(), NAN) {
-    lowered.columns.fill({kPoint.data()}, columns.data(), 1);
-    for (const Field& field : fields) {
-      jets.push_back(jet_of(field, lowered.term.evaluations[0].layout));
-      bars.emplace_back(jets.back().size());
-    }
-    std::iota(seeds.begin(), seeds.end(), 0.5);
-  }
-
-  double column(int a) const { return columns.at(a); }
-  double jet(int /*evaluation*/, int b, int c) const { return jets.at(b).at(c); }
-  double seed(int a) const { return seeds.at(a); }
-  void store_result(int a, double value) { results.at(a) = value; }
-  void store_adjoint(int /*evaluation*/, int b, int c, double value) { bars.at(b).at(c) = value; }
-
-  /// Returns the results, weighted by their seeds.
-  double run(const ir::Program& program) {
-    Numbers registers(program.registers, NAN);
-    const math::ProgramView<double> view{program.code.data(), static_cast<int>(program.code.size()),
-                                         program.constants.data()};
-    math::interpret(view, math::Strided<double>{registers.data(), 1}, *this);
-    return std::inner_product(seeds.begin(), seeds.end(), results.begin(), 0.0);
-  }
-
-  Numbers columns;
-  Numbers seeds;
-  Numbers results;
-  std::vector<Numbers> jets;
-  std::vector<Numbers> bars;
-};
-
-void expect_adjoint_matches_differences(const ir::Term& term, Machine& machine) {
-  constexpr double kStep = 1e-6;
-  machine.run(term.adjoint);
-  for (std::size_t field = 0; field < machine.jets.size(); ++field) {
-    for (std::size_t component = 0; component < machine.jets[field].size(); ++component) {
-      Machine ahead = machine;
-      Machine behind = machine;
-      ahead.jets[field][component] += kStep;
-      behind.jets[field][component] -= kStep;
-      const double slope = (ahead.run(term.residual) - behind.run(term.residual)) / (2 * kStep);
-      EXPECT_NEAR(machine.bars[field][component], slope, 1e-5 * (1 + std::fabs(slope)));
-    }
-  }
-}
-
-/// Lowers the texts as one term, and checks its residual and adjoint programs.
+/// One network gives u and v.
 ir::Term checked_term(const std::vector<std::string>& texts, std::mt19937& random) {
-  SCOPED_TRACE(testing::PrintToString(texts).substr(0, 1000));
-  Scope scope = make_scope();
-  std::vector<Id> results;
-  for (const std::string& content : texts) results.push_back(parse(scope, content));
-  Frame frame{{}, {{0, 1, 2, 3}}, {{0, 0}, {0, 1}}};
-  for (const double half : kHalfLengths) frame.axes.push_back({-half, half});
-  const LoweredTerm lowered = lower(scope.graph(), results, frame, Purpose::Training);
-  const std::vector<Field> fields = random_fields(random);
-  Machine machine(lowered, fields);
-  machine.run(lowered.term.residual);
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const double expected = plain_value(scope.graph(), results[i], fields);
-    EXPECT_NEAR(machine.results[i], expected, 1e-11 * (1 + std::fabs(expected)));
-  }
-  expect_adjoint_matches_differences(lowered.term, machine);
-  return lowered.term;
+  const Rig rig = {
+      {{text("x"), text("y"), text("z"), text("t")}, {text("u"), text("v")}, {}},
+      {{{-0.5, 0.5}, {-2, 2}, {-1, 1}, {-1.25, 1.25}}, {{0, 1, 2, 3}}, {{0, 0}, {0, 1}}},
+      {0.3, -0.6, 0.8, 0.1}};
+  return checked_term(rig, texts, random);
+}
+
+/// The language's sample, with a step of that many values unless time is continuous.
+Rig sample_rig(Time time = Time::Continuous, int stages = 0) {
+  Rig rig = {sample_declarations(), sample_frame(), {0.3, 1.4, 0.37, 0.8}};
+  rig.frame.time = time;
+  rig.frame.time_axis = 2;
+  if (time == Time::Continuous) return rig;
+  rig.frame.stage_times = gauss_legendre(stages - 1).nodes;
+  rig.frame.stage_times.push_back(1);
+  return rig;
 }
 
 std::vector<std::string> all_derivatives() {
@@ -280,6 +159,155 @@ TEST(Lower, AFlatSumOfManyTermsStaysSmallAtRunTime) {
   const ir::Term term = checked_term({content}, random);
   EXPECT_EQ(term.columns, 5);
   EXPECT_LT(term.residual.registers + term.adjoint.registers, 12);
+}
+
+TEST(Lower, GivesEachNetworkAndSiteItsOwnLayout) {
+  // Each evaluation's network and components.
+  using Evaluations = std::multiset<std::pair<int, int>>;
+  const std::vector<std::pair<std::string, Evaluations>> cases = {
+      {"u_x - at(u_x, x = 1)", {{0, 2}, {0, 2}}},
+      {"laplace(u) + at(u_xx - 3*u_yy + v, t = 0)", {{0, 4}, {0, 4}}},
+      {"u + at(v, x = x) + at(at(u, x = y, y = x), x = y, y = x)", {{0, 1}}},
+      {"diff(k*u_x, x) + k_t + at(k, t = 0)", {{0, 3}, {1, 2}}},
+      {"a*b*u_t", {{0, 2}, {2, 1}}},
+      {"diff(at(u, x = 1), x) + k", {{1, 1}}},
+      {"integral(u + v, t, 0, t, 3)", {{0, 1}, {0, 1}, {0, 1}}},
+      {"x", {{0, 1}}},
+  };
+  std::mt19937 random(9);
+  for (const auto& [content, expected] : cases) {
+    Evaluations found;
+    for (const ir::Evaluation& evaluation :
+         checked_term(sample_rig(), {content}, random).evaluations) {
+      found.emplace(evaluation.network, evaluation.layout.components());
+    }
+    EXPECT_EQ(found, expected) << content;
+  }
+}
+
+TEST(Lower, HighDerivativesAreExactAtSitesAndAlongLogAxes) {
+  std::mt19937 random(10);
+  Rig rig = sample_rig();
+  rig.tolerance = 2e-13;
+  for (const char* content : {"u_ppp", "u_pppp", "u_xxpp", "v_xytp", "k_ppy", "u_pp + u_xx + u_p",
+                              "at(u_pppp, p = 2*x)", "diff(at(u, x = x*y, p = p^2), x, y, p, 2)",
+                              "diff(integral(t*u, t, x*t, t), t, 3)", "diff(u*k, x, 2, p, 2)"}) {
+    checked_term(rig, {content}, random);
+  }
+}
+
+TEST(Lower, RandomExpressionsOfTheWholeLanguage) {
+  std::mt19937 random(11);
+  for (int trial = 0; trial < 150; ++trial) {
+    std::string content = random_expression(random, sample_leaves(), 1 + trial % 2);
+    if (trial % 3 == 1) content = fmt::format("at({}, x = sin(x*y), p = 1 + t)", content);
+    if (trial % 3 == 2) content = fmt::format("integral({}, y, x^2, y, 2)", content);
+    if (trial % 4 > 1) content = fmt::format("diff({}, {})", content, "xytp"[random() % 4]);
+    checked_term(sample_rig(), {content}, random);
+  }
+}
+
+TEST(Lower, ASiteInTheBranchNotTakenPoisonsNothing) {
+  std::mt19937 random(12);
+  checked_term(sample_rig(), {"where(x < 0, at(u_p, y = sqrt(-x), p = -x), v)"}, random);
+}
+
+TEST(Lower, AShiftCancelsBeforeTheKernelsSeeIt) {
+  Rig rig = sample_rig();
+  rig.frame.fields[0].shift = rig.frame.fields[1].shift = 1e6;
+  for (const char* content : {"u - 1000001", "u - v", "-x*u/3 + x*1e6/3", "2*u - v - at(u, x = 1)",
+                              "where(x < 1, u, v) - 1e6"}) {
+    Scope scope(rig.declarations);
+    const LoweredTerm lowered =
+        lower(scope.graph(), {parse(scope, content)}, rig.frame, Purpose::Training);
+    Numbers numbers(lowered.term.columns, NAN);
+    lowered.columns.fill({rig.point.data()}, numbers.data(), 1);
+    const Numbers& constants = lowered.term.residual.constants;
+    numbers.insert(numbers.end(), constants.begin(), constants.end());
+    for (const double number : numbers) EXPECT_LT(std::fabs(number), 10) << content;
+  }
+}
+
+TEST(Lower, ALaplacianIsLinearInTheDimension) {
+  for (const int dimension : {20, kMaxAxes}) {
+    Rig rig = {{{}, {text("u")}, {}}, {{}, {{}}, {{0, 0}}}, Numbers(dimension, 0.5)};
+    for (int axis = 0; axis < dimension; ++axis) {
+      rig.declarations.axes.push_back(text(fmt::format("x{}", axis)));
+      rig.frame.axes.push_back({0, 1 + axis / 100.0});
+      rig.frame.networks[0].push_back(axis);
+    }
+    Scope scope(rig.declarations);
+    lower(scope.graph(), {parse(scope, "laplace(u) + u^3")}, rig.frame, Purpose::Training);
+    EXPECT_LT(scope.graph().size(), 20U * dimension);
+    std::mt19937 random(13);
+    const ir::Term term = checked_term(rig, {"laplace(u) + u^3"}, random);
+    EXPECT_EQ(term.evaluations[0].layout.components(), dimension + 2);
+    EXPECT_LT(term.residual.code.size(), 12U);
+  }
+}
+
+TEST(Lower, StagesHaveTheirOwnTimes) {
+  const Rig rig = sample_rig(Time::Staged, 4);
+  std::mt19937 random(14);
+  const ir::Term term = checked_term(
+      rig, {"sin(x*t)*laplace(u) + k*exp(y)", "a*v - at(u_p, x = 1) + cos(t)"}, random);
+  EXPECT_EQ(term.stages, 4);
+  EXPECT_GT(term.stage_columns, 0);
+  EXPECT_EQ(checked_term(rig, {"u*sin(x) + at(k, t = 0)"}, random).stage_columns, 0);
+
+  Scope scope(rig.declarations);
+  Graph& graph = scope.graph();
+  const Id marked = graph.select(graph.last_stage(), graph.given(1), graph.normal(1));
+  const LoweredTerm lowered = lower(graph, {marked}, rig.frame, Purpose::Evaluation);
+  Numbers columns(lowered.term.columns, NAN);
+  const Numbers normal = {0.6, 0.8};
+  const Numbers givens = {5, 7};
+  lowered.columns.fill({rig.point.data(), normal.data(), givens.data()}, columns.data(), 1);
+  EXPECT_EQ(Numbers(columns.end() - 4, columns.end()), (Numbers{0.8, 0.8, 0.8, 7}));
+  for (const char* content : {"u_t", "at(u, t = 0)", "at(u, x = t)"}) {
+    EXPECT_THROW(lower(graph, {parse(scope, content)}, rig.frame, Purpose::Training), LimitError)
+        << content;
+  }
+}
+
+TEST(Lower, InterpolatesAtAndBetweenTheStages) {
+  std::mt19937 random(15);
+  Rig rig = sample_rig(Time::Interpolated, 16);
+  rig.tolerance = 1e-9;
+  const double node = rig.frame.stage_times[5];
+  for (const double time : {0.0, 0.37, node, node + 1e-13, 1.0}) {
+    rig.point[2] = time;
+    checked_term(rig, {"u*k + a*t", "v_t - laplace(v)", "u_xtt", "integral(u_t, t, 0, t, 4)"},
+                 random, Purpose::Evaluation);
+  }
+}
+
+TEST(Lower, InterpolatesAThousandStages) {
+  std::mt19937 random(16);
+  Rig rig = sample_rig(Time::Interpolated, 1001);
+  for (const double time : {0.0, 0.37, 1.0}) {
+    rig.point[2] = time;
+    const ir::Term term = checked_term(rig, {"u"}, random, Purpose::Evaluation);
+    EXPECT_LT(term.residual.code.size(), 5U * 1001);
+  }
+  rig.point[2] = 0.37;
+  rig.tolerance = 1e-10;
+  checked_term(rig, {"v_t"}, random, Purpose::Evaluation);
+}
+
+TEST(UnknownMap, StartsAtItsStartAndKeepsItsRange) {
+  for (const UnknownMap& map :
+       {UnknownMap{3, 0.01}, UnknownMap{1, 0.5, {{-1e6, 1e6}}}, UnknownMap{1e-4, 1, {{0, 1}}}}) {
+    EXPECT_EQ(map.value(0), map.start);
+    EXPECT_LE(map.slope(0), map.scale * (1 + 1e-15));
+    const double slope = (map.value(0.7 + 1e-5) - map.value(0.7 - 1e-5)) / 2e-5;
+    EXPECT_GT(slope, 0);
+    EXPECT_NEAR(map.slope(0.7), slope, 1e-7 * slope);
+    if (!map.range) continue;
+    EXPECT_GE(map.value(-1e300), map.range->first);
+    EXPECT_LE(map.value(1e300), map.range->second);
+    EXPECT_NEAR(map.value(1e300), map.range->second, 1e-12 * map.range->second);
+  }
 }
 
 }  // namespace

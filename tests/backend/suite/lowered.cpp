@@ -1,10 +1,15 @@
 // Problems as the front end compiles them. The reference never runs an adjoint program, so these
 // judge the compiled adjoints as well as every opcode in the kernels.
 
+#include <map>
+#include <numeric>
 #include <random>
 
+#include "backend/reference/reference_backend.hpp"
+#include "expr/lower.hpp"
 #include "problem/problem.hpp"
 #include "tests/backend/suite/comparison.hpp"
+#include "tests/expr/support.hpp"
 
 namespace jetpinn::backend::suite {
 namespace {
@@ -49,20 +54,90 @@ void expect_residuals(const Candidate& candidate, const std::vector<std::string>
   expect_like_reference(candidate, lowered);
 }
 
+/// Terms in the language's sample, which has two networks, unknowns, tables and a log parameter.
+/// All have the same points, but for `step` along `axis`.
+Case lower_sample(const std::string& name, const std::vector<std::string>& residuals, int axis = 0,
+                  double step = 0) {
+  const expr::Frame frame = expr::sample_frame();
+  const network::Architecture small{.width = 5, .depth = 2};
+  Case lowered{name, network::build_model({.networks = {{small, std::vector<bool>(4), 2},
+                                                        {small, std::vector<bool>(3), 1}},
+                                           .unknowns = 2})};
+  lowered.parameters = random_parameters(lowered.model);
+  Vector coordinates = random_vector(frame.axes.size() * kPoints, 5);
+  for (std::size_t i = 0; i < coordinates.size(); ++i) {
+    const int along = static_cast<int>(i / kPoints);
+    coordinates[i] =
+        std::lerp(frame.axes[along].low, frame.axes[along].high, (1 + coordinates[i]) / 2);
+    if (along == axis) coordinates[i] += step;
+  }
+  expr::Scope scope(expr::sample_declarations());
+  for (const std::string& residual : residuals) {
+    expr::LoweredTerm term =
+        expr::lower(scope.graph(), {expr::parse(scope, residual)}, frame, expr::Purpose::Training);
+    ir::Points& points =
+        lowered.points.emplace_back(ir::Points{kPoints, 1, Vector(term.term.columns * kPoints)});
+    term.columns.fill({coordinates.data()}, points.values.data(), kPoints);
+    term.term.name = residual;
+    lowered.model.terms.push_back(std::move(term.term));
+  }
+  return lowered;
+}
+
 /// Each '#' becomes a smaller expression. Every form is finite for all finite operands.
 std::string random_expression(std::mt19937& engine, int depth) {
-  static const std::vector<std::string> kLeaves = {"u",    "v",    "u_x", "v_t", "u_xx",
-                                                   "v_yy", "u_xy", "x",   "t",   "0.7"};
-  static const std::vector<std::string> kForms = {
-      "(# + #)",       "(# - #)",      "(# * #)",   "(# / (2 + #^2))",
-      "sin(#)",        "tanh(#)",      "atan(#)",   "exp(-#^2)",
-      "sqrt(1 + #^2)", "log(2 + #^2)", "max(#, #)", "where(# < 0.1, #, #)"};
-  if (depth == 0) return kLeaves[engine() % kLeaves.size()];
+  static const std::vector<std::string> kForms = {"(# + #)",
+                                                  "(# - #)",
+                                                  "(# * #)",
+                                                  "(# / (2 + #^2))",
+                                                  "sin(#)",
+                                                  "tanh(#)",
+                                                  "atan(#)",
+                                                  "exp(-#^2)",
+                                                  "sqrt(1 + #^2)",
+                                                  "log(2 + #^2)",
+                                                  "max(#, #)",
+                                                  "where(# < 0.1, #, #)",
+                                                  "at(#, y = 1 + sin(x), p = 1 + t*p/2)",
+                                                  "integral(#, t, t/3, y/2, 2)"};
+  if (depth == 0) return expr::sample_leaves()[engine() % expr::sample_leaves().size()];
   std::string text;
   for (const char c : kForms[engine() % kForms.size()]) {
     text += c == '#' ? random_expression(engine, depth - 1) : std::string(1, c);
   }
   return text;
+}
+
+std::vector<std::string> random_residuals(std::size_t count, int depth) {
+  std::mt19937 engine(1);
+  std::vector<std::string> residuals(count);
+  for (std::string& residual : residuals)
+    residual = "a*b*k*u + " + random_expression(engine, depth);
+  return residuals;
+}
+
+Vector residuals_of(const Candidate& candidate, const Case& problem) {
+  const std::unique_ptr<Backend> backend = candidate.make(problem.model);
+  load(*backend, problem);
+  return backend->residuals(kParameters, 0);
+}
+
+// Differences in single precision would show nothing, so the reference takes them for all.
+const Candidate& differencer() {
+  static const Candidate reference{"reference", make_reference_backend};
+  return reference;
+}
+
+Vector central_difference(const std::function<Vector(double)>& function) {
+  constexpr double kStep = 1e-6;
+  Vector slopes = function(kStep);
+  const Vector behind = function(-kStep);
+  for (std::size_t i = 0; i < slopes.size(); ++i) slopes[i] = (slopes[i] - behind[i]) / (2 * kStep);
+  return slopes;
+}
+
+double difference_tolerance(const Candidate& candidate) {
+  return candidate.precision == ir::Precision::F64 ? 1e-7 : Tolerances().f32;
 }
 
 TEST_P(BackendSuite, LoweredProblems) {
@@ -118,10 +193,45 @@ TEST_P(BackendSuite, SpareLanesPoisonNothing) {
 }
 
 TEST_P(BackendSuite, RandomExpressions) {
-  std::mt19937 engine(1);
-  std::vector<std::string> residuals(12);
-  for (std::string& residual : residuals) residual = "u + " + random_expression(engine, 3);
-  expect_residuals(GetParam(), residuals);
+  expect_like_reference(GetParam(), lower_sample("random", random_residuals(12, 3)));
+}
+
+TEST_P(BackendSuite, RandomDerivativesMatchFiniteDifferences) {
+  static std::map<std::string, Vector> differences;
+  int axis = 0;
+  for (const std::string& residual : random_residuals(12, 2)) {
+    axis = (axis + 1) % 4;
+    const std::string derivative = fmt::format("diff({}, {})", residual, "xytp"[axis]);
+    SCOPED_TRACE(derivative);
+    if (!differences.contains(derivative)) {
+      differences[derivative] = central_difference([&](double step) {
+        return residuals_of(differencer(), lower_sample("moved", {residual}, axis, step));
+      });
+    }
+    expect_close(residuals_of(GetParam(), lower_sample("derivative", {derivative})),
+                 differences[derivative], difference_tolerance(GetParam()));
+  }
+}
+
+TEST_P(BackendSuite, RandomGradientsMatchFiniteDifferences) {
+  const Case problem = lower_sample("random", random_residuals(12, 2));
+  const Vector direction = random_vector(problem.parameters.size(), 6);
+  static const Vector kDifferences = central_difference([&](double step) {
+    Case moved = problem;
+    for (std::size_t i = 0; i < direction.size(); ++i) moved.parameters[i] += step * direction[i];
+    const std::unique_ptr<Backend> reference = differencer().make(moved.model);
+    load(*reference, moved);
+    return reference->losses(kParameters);
+  });
+  const std::unique_ptr<Backend> backend = GetParam().make(problem.model);
+  load(*backend, problem);
+  Vector slopes(problem.model.terms.size());
+  for (int term = 0; term < std::ssize(slopes); ++term) {
+    backend->term_gradient(kParameters, term, kGradient);
+    slopes[term] = std::inner_product(direction.begin(), direction.end(),
+                                      backend->read(kGradient).begin(), 0.0);
+  }
+  expect_close(slopes, kDifferences, difference_tolerance(GetParam()));
 }
 
 }  // namespace
