@@ -8,34 +8,35 @@ and is credited with its fastest. Use taskset to choose the cores.
 import argparse
 import json
 import math
-import os
 import platform
-import re
 import statistics
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from machine import CORES, PEER_ENVIRONMENT, hardware
 from markdown_table import markdown_table
+from peers import STEPS_PER_CALL
+from solves.run import set_flags
 
 HERE = Path(__file__).resolve().parent
 CASES = HERE / "cases"
-# Those that the peers can express: see peers/case.py.
-PEER_CASES = [
+# Those that the peers can express: see peers/case.py and peers/rnn/case.py.
+MLP_CASES = [
     "burgers_8x20",
     "helmholtz_3x50",
     "helmholtz_5x50",
     "allen_cahn_4x128",
     "allen_cahn_4x256",
 ]
-CORES = len(os.sched_getaffinity(0))
+RNN_CASE = "allen_cahn_rnn"
+PEER_CASES = [*MLP_CASES, RNN_CASE]
+# Each is a module of peers, and of peers.rnn.
 PEERS = {"torch_autograd": "PyTorch", "jax_nested": "JAX, nested", "jax_jets": "JAX, jets"}
 LOSS_TOLERANCE = {"f32": 1e-4, "f64": 1e-9}
 SECONDS_PER_UNIT = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-# The peers allocate their large temporaries at every step. By default glibc hands those back to
-# the kernel each time, and the page faults would be counted against them.
-KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Timing:
     first_loss: float
     later_loss: float  # after a few steps, so that it checks the gradient and the update too
 
+    @property
+    def losses(self) -> tuple[float, float]:
+        return self.first_loss, self.later_loss
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -57,12 +62,15 @@ def parse_arguments() -> argparse.Namespace:
     add("--precision", choices=["f32", "f64"], default="f32")
     add("--repeats", type=int, default=5, help="timings behind each median (default: 5)")
     add("--bench", type=Path, default=HERE.parent / "build/bin/jetpinn_bench", metavar="BINARY")
+    add("--jetpinn", type=Path, default=HERE.parent / "build/bin/jetpinn", help=f"for {RNN_CASE}")
     add("--output", type=Path, metavar="FILE", help="also write the report here")
     options = parser.parse_args()
     if options.repeats < 1:
         parser.error("--repeats must be positive")
     if not options.bench.is_file():
         parser.error(f"{options.bench} does not exist; scripts/bench builds it")
+    if RNN_CASE in options.cases and not options.jetpinn.is_file():
+        parser.error(f"{options.jetpinn} does not exist; scripts/bench builds it")
     if options.output and not options.output.parent.is_dir():
         parser.error(f"the folder {options.output.parent} does not exist")
     return options
@@ -91,37 +99,59 @@ def time_jetpinn(case: str, options: argparse.Namespace) -> float:
     )
 
 
-def time_peer(peer: str, options: argparse.Namespace, faults: list[str]) -> list[Timing]:
-    print(f"Timing {PEERS[peer]}", file=sys.stderr)
+def train_jetpinn(folder: Path, adam: dict[str, float], options: argparse.Namespace) -> float:
+    """The loss of the RNN case after one stage."""
+    command = [options.jetpinn.resolve(), "solve", CASES / f"{RNN_CASE}.toml", "-o", folder]
+    command += ["--quiet", "--device", options.device, "--precision", options.precision]
+    command += set_flags({"train": [{"optimizer": "adam", "average": False, **adam}]})
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    summary = json.loads((folder / "summary.json").read_bytes())
+    return float(sum(loss * summary["weights"][term] for term, loss in summary["losses"].items()))
+
+
+def time_peer(
+    peer: str, files: list[Path], options: argparse.Namespace, faults: list[str]
+) -> list[Timing]:
+    column = peer.removeprefix("rnn.")
+    print(f"Timing {PEERS[column]} on {', '.join(file.stem for file in files)}", file=sys.stderr)
     command = [sys.executable, "-m", "peers.harness", peer, options.device, options.precision]
-    command += [str(options.repeats), *(str(CASES / f"{case}.toml") for case in options.cases)]
-    environment = KEEP_FREED_MEMORY | dict(os.environ)
-    done = subprocess.run(command, cwd=HERE, env=environment, stdout=subprocess.PIPE, text=True)
+    command += [str(options.repeats), *map(str, files)]
+    done = subprocess.run(
+        command, cwd=HERE, env=PEER_ENVIRONMENT, stdout=subprocess.PIPE, text=True
+    )
     if done.returncode != 0:
-        faults.append(f"{PEERS[peer]} ended with status {done.returncode} before it tried all.")
-    return [Timing(peer, **json.loads(line)) for line in done.stdout.splitlines()]
+        faults.append(f"{PEERS[column]} ended with status {done.returncode} before it tried all.")
+    return [Timing(column, **json.loads(line)) for line in done.stdout.splitlines()]
 
 
-def loss_spread(timings: list[Timing]) -> float:
+def time_rnn_peers(options: argparse.Namespace, faults: list[str]) -> tuple[list[Timing], float]:
+    """From jetpinn's own starting weights. Also gives the spread of the losses, with jetpinn's."""
+    with tempfile.TemporaryDirectory(prefix="jetpinn-peers-") as scratch:
+        start = Path(scratch) / RNN_CASE
+        first = train_jetpinn(start, {"steps": 1, "learning_rate": 1e-30}, options)
+        steps = STEPS_PER_CALL[options.device]
+        later = train_jetpinn(Path(scratch) / "later", {"steps": steps}, options)
+        timings = [t for peer in PEERS for t in time_peer(f"rnn.{peer}", [start], options, faults)]
+    return timings, loss_spread([(first, later), *(timing.losses for timing in timings)])
+
+
+def loss_spread(losses: list[tuple[float, float]]) -> float:
     """The largest relative difference between two formulations' losses on one case."""
-    differences = [
-        abs(mine / theirs - 1)
-        for a in timings
-        for b in timings
-        if a.case == b.case
-        for mine, theirs in ((a.first_loss, b.first_loss), (a.later_loss, b.later_loss))
-    ]
-    return max(differences) if differences and all(map(math.isfinite, differences)) else math.inf
+    differences = [abs(a[when] / b[when] - 1) for a in losses for b in losses for when in (0, 1)]
+    return (
+        max(differences) if len(losses) > 1 and all(map(math.isfinite, differences)) else math.inf
+    )
 
 
-def hardware(device: str) -> str:
-    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    processor = f"{CORES} cores of {model[1] if model else platform.machine()}"
-    if device == "cpu":
-        return processor
-    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
-    gpus = dict.fromkeys(subprocess.check_output(query, text=True).splitlines())
-    return f"{' or '.join(gpus)}, with {processor}"
+def time_peers(options: argparse.Namespace, faults: list[str]) -> tuple[list[Timing], float]:
+    files = [CASES / f"{case}.toml" for case in options.cases if case in MLP_CASES]
+    timings = [t for peer in PEERS if files for t in time_peer(peer, files, options, faults)]
+    spreads = [loss_spread([t.losses for t in timings if t.case == file.stem]) for file in files]
+    if RNN_CASE in options.cases:
+        recurrent, spread = time_rnn_peers(options, faults)
+        timings += recurrent
+        spreads.append(spread)
+    return timings, max(spreads)
 
 
 def milliseconds(seconds: float) -> str:
@@ -143,10 +173,9 @@ def main() -> int:
     ours = {case: time_jetpinn(case, options) for case in options.cases}
     machine = hardware(options.device)
     faults: list[str] = []
-    timings = [timing for peer in PEERS for timing in time_peer(peer, options, faults)]
-    spread = loss_spread(timings)
+    timings, spread = time_peers(options, faults)
     if spread > LOSS_TOLERANCE[options.precision]:
-        faults.append("The peers' losses do not agree, so the steps may not be the same.")
+        faults.append("The losses do not agree, so the steps may not be the same.")
 
     versions = [f"Python {platform.python_version()}", *sorted({t.version for t in timings})]
     parts = [
@@ -157,8 +186,9 @@ def main() -> int:
             [summary_row(case, seconds, timings) for case, seconds in ours.items()],
         ),
         *(f"**{fault}**" for fault in faults),
-        f"From the same weights, before and after a few steps, the peers' losses differ by at "
-        f"most {spread:.1e} (relative). These are the formulations that they tried:",
+        f"From the same weights, before and after a few steps, the losses differ by at most "
+        f"{spread:.1e} (relative): among the peers, and on {RNN_CASE} from jetpinn's too. "
+        "These are the formulations that the peers tried:",
         markdown_table(
             ["Case", "Peer", "Formulation", "ms"],
             [

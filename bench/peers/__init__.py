@@ -1,1 +1,3 @@
-"""The Adam step of bench/cases in PyTorch and JAX, for compare_peers.py."""
+"""The other libraries' side of compare_peers.py and compare_deepxde.py."""
+
+STEPS_PER_CALL = {"cpu": 4, "cuda": 20}

@@ -30,7 +30,7 @@ class Case:
         self.low, self.high = np.array(list(self.settings["domain"].values()), float).T
         self.scale: list[float] = (2 / (self.high - self.low)).tolist()
         self.learning_rate = self.settings.get("train", [{}])[0].get("learning_rate", 1e-3)
-        self.layers = self.glorot_layers()
+        self.parameters = self.glorot_layers()
 
         self.points = self.sample(self.settings["sampling"]["interior"])
         (equation,) = as_list(self.settings["equations"])
@@ -39,6 +39,12 @@ class Case:
         self.target_points, self.targets, self.target_weights = (
             np.concatenate(part) for part in zip(*conditions, strict=True)
         )
+
+    @property
+    def arrays(self) -> dict[str, Any]:
+        """What the loss reads beside the parameters."""
+        names = ("points", "target_points", "targets", "target_weights")
+        return {name: getattr(self, name) for name in names} | {"sources": self.equation.sources}
 
     def check_supported(self) -> None:
         network = self.settings["network"]

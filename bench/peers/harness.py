@@ -1,5 +1,6 @@
-"""Times one peer. Usage: python -m peers.harness PEER DEVICE PRECISION REPEATS CASE.toml...
+"""Times one peer. Usage: python -m peers.harness PEER DEVICE PRECISION REPEATS FILE...
 
+PEER is a module of this package, which says what its files are.
 Prints a line of JSON for each formulation and case as soon as it is measured, so that a
 formulation that crashes costs only those after it.
 """
@@ -13,9 +14,8 @@ import time
 from pathlib import Path
 from typing import Protocol
 
-from peers.case import Case
+from peers import STEPS_PER_CALL
 
-STEPS_PER_CALL = {"cpu": 4, "cuda": 20}
 SECONDS_PER_REPEAT = 0.2
 
 
@@ -51,7 +51,7 @@ def main() -> None:
     steps = STEPS_PER_CALL[device]
     for formulation, make_trainer in peer.formulations(device, precision).items():
         for file in map(Path, files):
-            figures = measure(make_trainer(Case(file), steps), steps, int(repeats))
+            figures = measure(make_trainer(peer.load_case(file), steps), steps, int(repeats))
             line = {"case": file.stem, "formulation": formulation, "version": peer.VERSION}
             print(json.dumps(line | figures), flush=True)
 

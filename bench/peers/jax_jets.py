@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import jax.numpy as jnp
 
-from peers import jax_training
+from peers import jax_mlp, jax_training
 from peers.case import Case, Layers
 from peers.equation import Array
-from peers.jax_training import Jet
+from peers.jax_mlp import Jet
 
 Product = Callable[[list[Array], Array], list[Array]]
 
@@ -42,8 +42,9 @@ def propagate(product: Product, case: Case, layers: Layers, points: Array) -> Je
 
 
 VERSION = jax_training.VERSION
+load_case = Case
 formulations = functools.partial(
-    jax_training.trainers,
+    jax_mlp.trainers,
     {
         "a product a component": functools.partial(propagate, separate),
         "one stacked product": functools.partial(propagate, stacked),

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import jax
 import jax.numpy as jnp
 
-from peers import jax_training
+from peers import jax_mlp, jax_training
 from peers.case import Case, Layers
 from peers.equation import Array
-from peers.jax_training import Jet, network
+from peers.jax_mlp import Jet, network
 
 
 def along(case: Case, axis: int, function: Callable[[Array], Array], points: Array) -> Array:
@@ -40,6 +40,7 @@ def forward_over_reverse(case: Case, layers: Layers, points: Array) -> Jet:
 
 
 VERSION = jax_training.VERSION
+load_case = Case
 formulations = functools.partial(
-    jax_training.trainers, {"jvp of jvp": forward_twice, "jvp of grad": forward_over_reverse}
+    jax_mlp.trainers, {"jvp of jvp": forward_twice, "jvp of grad": forward_over_reverse}
 )

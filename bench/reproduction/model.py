@@ -2,27 +2,27 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
-ROOT = Path(__file__).resolve().parents[2]
-
-Overrides = Mapping[str, str | int | float | bool]
+from paths import EXAMPLES
+from solves.checks import Check
+from solves.run import Overrides, Run
 
 
 @dataclass(frozen=True)
 class Cell:
     """One figure: the median over the seeds of something that a run measures."""
 
-    problem: str  # a file in examples/published, without its suffix
+    problem: str  # a file in examples, without its suffix
     overrides: Overrides
-    figure: str = "u"  # a quantity's error, one of cavity.py's figures, or "seconds"
+    figure: str = "u"  # a quantity's error, a check's name, "seconds" or "parameters"
     published: float | None = None
     style: str = ".2e"
+    checks: tuple[Check, ...] = ()
 
-    @property
-    def is_timing(self) -> bool:
-        return self.figure == "seconds"
+    def run(self, seed: int, device: str) -> Run:
+        file = EXAMPLES / f"{self.problem}.toml"
+        return Run(file, self.overrides, seed, device, self.checks, alone=self.figure == "seconds")
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,17 @@ class Table:
     caption: str
     rows: Mapping[str, Mapping[str, Cell]]  # by row, then by column
     ratio: tuple[str, str] | None = None  # a further column: one column over another
+    notes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column, then by row
+    mean: bool = False  # a further row: the mean of each column
+    seeds: tuple[int, ...] = (0, 1, 2)
 
     @property
     def columns(self) -> list[str]:
         return list(next(iter(self.rows.values())))
+
+    def runs(self, device: str) -> list[Run]:
+        cells = [cell for row in self.rows.values() for cell in row.values()]
+        return [cell.run(seed, device) for seed in self.seeds for cell in cells]
 
     def only(self, words: Collection[str]) -> "Table | None":
         """The rows and columns that the words name; all of either, where they name none."""
@@ -44,7 +51,7 @@ class Table:
             row: {column: self.rows[row][column] for column in columns or self.columns}
             for row in rows or self.rows
         }
-        return replace(self, rows=kept)
+        return replace(self, rows=kept, mean=self.mean and not rows)
 
 
 def named(labels: Iterable[str], words: Collection[str]) -> list[str]:

@@ -1,43 +1,67 @@
 """Tables of medians, from whichever records exist."""
 
 import statistics
-from collections.abc import Mapping, Sequence
 
 from markdown_table import markdown_table
 from reproduction.model import Cell, Table
-from reproduction.runs import Run, runs_of
-from reproduction.store import Store
+from solves.command import failure_lines
+from solves.store import Store
+
+
+def beside(ours: str, published: float | None, style: str) -> str:
+    return ours if published is None else f"{ours} ({published:{style}})"
 
 
 class Report:
-    def __init__(self, store: Store, seeds: Sequence[int], device: str) -> None:
+    def __init__(self, table: Table, store: Store, device: str) -> None:
+        self.table = table
         self.store = store
-        self.seeds = seeds
         self.device = device
+        self.ratio = table.ratio if table.ratio and set(table.ratio) <= set(table.columns) else None
 
-    def section(self, name: str, table: Table) -> str:
-        ratio = table.ratio if table.ratio and set(table.ratio) <= set(table.columns) else None
-        header = ["", *table.columns, *(["/".join(ratio)] if ratio else [])]
-        rows = [[label, *self.row(cells, ratio)] for label, cells in table.rows.items()]
-        seeds = ", ".join(map(str, self.seeds))
-        caption = f"{table.caption} Ours are medians over seeds {seeds}, on {self.device}."
-        parts = [f"## {name}", caption, markdown_table(header, rows), self.failures(table)]
+    def section(self, name: str) -> str:
+        table = self.table
+        header = ["", *table.columns, *(["/".join(self.ratio)] if self.ratio else []), *table.notes]
+        rows = [[label, *self.row(label)] for label in table.rows]
+        if table.mean:
+            means = ["mean", *map(self.mean, table.columns)]
+            rows.append(means + [""] * (len(header) - len(means)))
+        seeds = ", ".join(map(str, table.seeds))
+        ours = (
+            f"medians over seeds {seeds}" if len(table.seeds) > 1 else f"one run, of seed {seeds}"
+        )
+        caption = f"{table.caption} Ours are {ours}, on {self.device}."
+        failures = failure_lines(self.store, table.runs(self.device))
+        parts = [f"## {name}", caption, markdown_table(header, rows), failures]
         return "\n\n".join(filter(None, parts))
 
     def values(self, cell: Cell) -> list[float]:
-        records = [self.store.load(Run(cell, seed, self.device)) for seed in self.seeds]
+        records = [self.store.load(cell.run(seed, self.device)) for seed in self.table.seeds]
         return [record.figures[cell.figure] for record in records if record and not record.failure]
 
-    def row(self, cells: Mapping[str, Cell], ratio: tuple[str, str] | None) -> list[str]:
+    def row(self, label: str) -> list[str]:
+        cells = self.table.rows[label]
         texts = [self.cell(cell) for cell in cells.values()]
-        return [*texts, self.ratio(cells[ratio[0]], cells[ratio[1]])] if ratio else texts
+        if self.ratio:
+            texts.append(self.quotient(cells[self.ratio[0]], cells[self.ratio[1]]))
+        return texts + [column[label] for column in self.table.notes.values()]
 
     def cell(self, cell: Cell) -> str:
         values = self.values(cell)
         ours = self.marked(statistics.median(values), cell.style, len(values)) if values else "-"
-        return ours if cell.published is None else f"{ours} ({cell.published:{cell.style}})"
+        return beside(ours, cell.published, cell.style)
 
-    def ratio(self, above: Cell, below: Cell) -> str:
+    def mean(self, column: str) -> str:
+        cells = [row[column] for row in self.table.rows.values()]
+        values, style = [self.values(cell) for cell in cells], cells[0].style
+        ours = "-"
+        if all(values):
+            mean = statistics.mean(map(statistics.median, values))
+            ours = self.marked(mean, style, min(map(len, values)))
+        published = [cell.published for cell in cells if cell.published is not None]
+        return beside(ours, statistics.mean(published) if published else None, style)
+
+    def quotient(self, above: Cell, below: Cell) -> str:
         tops, bottoms = self.values(above), self.values(below)
         count = min(len(tops), len(bottoms))
         if count == 0:
@@ -45,13 +69,5 @@ class Report:
         return self.marked(statistics.median(tops) / statistics.median(bottoms), ".2f", count)
 
     def marked(self, value: float, style: str, count: int) -> str:
-        seeds = len(self.seeds)
+        seeds = len(self.table.seeds)
         return f"{value:{style}}" + (f" [{count} of {seeds} seeds]" if count < seeds else "")
-
-    def failures(self, table: Table) -> str:
-        records = map(self.store.load, runs_of([table], self.seeds, self.device))
-        return "\n".join(
-            f"- Failed: `{record.run}`: {' '.join(record.failure.split())}"
-            for record in records
-            if record and record.failure
-        )

@@ -1,7 +1,10 @@
-"""The tables, as data. Overrides apply to the files in examples/published."""
+"""The tables in continuous time, as data."""
 
-from reproduction.cavity import EXTREMA, WORST
-from reproduction.model import ROOT, Cell, Overrides, Table
+from known_values import CAVITY
+from paths import BURGERS_GRID
+from reproduction.model import Cell, Table
+from solves.checks import WORST, Check
+from solves.run import Overrides
 
 # The rule that jetpinn uses when [weighting] names none. Runs without a rule of their own are
 # stored as runs of this one, so nothing is run while the library disagrees.
@@ -31,16 +34,12 @@ def network(depth: int, width: int) -> Overrides:
     return {"network.depth": depth, "network.width": width}
 
 
-# Raissi's grid is not ours to ship, so it is used only where it lies beside the repository.
-RAISSI_GRID = ROOT.parent / "shared" / "reference" / "burgers.csv"
-BURGERS_GRID = RAISSI_GRID if RAISSI_GRID.exists() else ROOT / "examples" / "burgers_exact.csv"
-
 BURGERS = Table(
     f"Relative L2 error against {BURGERS_GRID.name}. In brackets: Raissi et al., one run.",
     {
         "Burgers 8x20": {
             precision: Cell(
-                "burgers",
+                "published/burgers",
                 {"run.precision": precision, "reference.file": str(BURGERS_GRID)},
                 published=published,
             )
@@ -65,7 +64,9 @@ HELMHOLTZ = Table(
     f"Relative L2 error. {METHOD_KEY} In brackets: Wang and Perdikaris's talk, means of 10 runs.",
     {
         f"{depth}x{width}": {
-            method: Cell("helmholtz", {**network(depth, width), **overrides}, published=published)
+            method: Cell(
+                "published/helmholtz", {**network(depth, width), **overrides}, published=published
+            )
             for (method, overrides), published in zip(METHODS.items(), figures, strict=True)
         }
         for (depth, width), figures in PUBLISHED_HELMHOLTZ.items()
@@ -80,9 +81,12 @@ def plain_and_both(
     published: tuple[float | None, float | None] = (None, None),
     style: str = ".2e",
     overrides: Overrides | None = None,
+    checks: tuple[Check, ...] = (),
 ) -> dict[str, Cell]:
     return {
-        method: Cell(problem, {**METHODS[method], **(overrides or {})}, figure, theirs, style)
+        method: Cell(
+            problem, {**METHODS[method], **(overrides or {})}, figure, theirs, style, checks
+        )
         for method, theirs in zip(("M1", "M4"), published, strict=True)
     }
 
@@ -95,24 +99,35 @@ PROBLEMS = Table(
     "In brackets: the talk's plain and improved figures (for Poisson it improved by annealing "
     "alone), and Botella and Peyret's extrema.",
     {
-        "Poisson": plain_and_both("poisson", "u", (0.10, 5e-3)),
-        "Klein-Gordon": plain_and_both("klein_gordon", "u", (6.7e-2, 1e-3)),
-        "Klein-Gordon, faster rate": plain_and_both("klein_gordon", "u", overrides=FASTER),
-        "Cavity, worst error": plain_and_both("cavity", WORST),
-        "Restated cavity, worst error": plain_and_both("cavity_restated", WORST),
+        "Poisson": plain_and_both("published/poisson", "u", (0.10, 5e-3)),
+        "Klein-Gordon": plain_and_both("published/klein_gordon", "u", (6.7e-2, 1e-3)),
+        "Klein-Gordon, faster rate": plain_and_both(
+            "published/klein_gordon", "u", overrides=FASTER
+        ),
+        "Cavity, worst error": plain_and_both("published/cavity", WORST, checks=CAVITY),
+        "Restated cavity, worst error": plain_and_both(
+            "published/cavity_restated", WORST, checks=CAVITY
+        ),
         **{
-            f"Restated cavity, {name}": plain_and_both(
-                "cavity_restated", name, (value, value), ".5f"
+            f"Restated cavity, {known.name}": plain_and_both(
+                "published/cavity_restated", known.name, (known.truth,) * 2, ".5f", checks=CAVITY
             )
-            for name, value in EXTREMA.items()
+            for known in CAVITY
         },
     },
 )
 
 
-def under_each_rule(problem: str, overrides: Overrides, figure: str = "u") -> dict[str, Cell]:
+def under_each_rule(
+    problem: str, overrides: Overrides, figure: str = "u", checks: tuple[Check, ...] = ()
+) -> dict[str, Cell]:
     return {
-        name: Cell(problem, overrides if name == DEFAULT_RULE else {**overrides, **rule}, figure)
+        name: Cell(
+            problem,
+            overrides if name == DEFAULT_RULE else {**overrides, **rule},
+            figure,
+            checks=checks,
+        )
         for name, rule in RULES.items()
     }
 
@@ -120,10 +135,12 @@ def under_each_rule(problem: str, overrides: Overrides, figure: str = "u") -> di
 RULE_COMPARISON = Table(
     f"M4's error under each annealing rule, applied every 10 steps. The default is {DEFAULT_RULE}.",
     {
-        "Poisson": under_each_rule("poisson", {}),
-        "Helmholtz 3x50": under_each_rule("helmholtz", network(3, 50)),
-        "Klein-Gordon, faster rate": under_each_rule("klein_gordon", FASTER),
-        "Restated cavity, worst error": under_each_rule("cavity_restated", {}, WORST),
+        "Poisson": under_each_rule("published/poisson", {}),
+        "Helmholtz 3x50": under_each_rule("published/helmholtz", network(3, 50)),
+        "Klein-Gordon, faster rate": under_each_rule("published/klein_gordon", FASTER),
+        "Restated cavity, worst error": under_each_rule(
+            "published/cavity_restated", {}, WORST, CAVITY
+        ),
     },
 )
 
@@ -134,7 +151,7 @@ OVERHEAD = Table(
     {
         kind: {
             method: Cell(
-                "helmholtz",
+                "published/helmholtz",
                 {"network.kind": kind, "weighting.method": method, "train.0.steps": TIMED_STEPS},
                 "seconds",
                 style=".2f",

@@ -6,27 +6,16 @@ import math
 import signal
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, CalledProcessError, check_output
+from subprocess import DEVNULL, PIPE, CalledProcessError
 
-from reproduction import cavity
-from reproduction.model import ROOT
-from reproduction.runs import Run, problem_text, set_flags
-from reproduction.store import Record, Store
-from reproduction.tables import DEFAULT_RULE, RULES
+from solves.checks import Result, measure_checks
+from solves.run import SAVED_STATUSES, Run
+from solves.store import Record, Store
 
 
-def has_expected_default_rule(jetpinn: Path) -> bool:
-    """Whether spelling the rule out leaves jetpinn's description of a problem as it was."""
-    check = [str(jetpinn), "check", str(ROOT / "examples" / "burgers.toml")]
-    check += set_flags(
-        {"weighting.method": "annealing", "train.0.optimizer": "adam", "train.0.steps": 1}
-    )
-    return check_output(check) == check_output(check + set_flags(RULES[DEFAULT_RULE]))
-
-
-async def output_of(*command: str | Path) -> str:
+async def outputs_of(*command: str | Path, statuses: Collection[int] = (0,)) -> tuple[str, str]:
     # In a group of its own the child misses Ctrl-C, so stopping is never taken for a failure.
     child = await asyncio.create_subprocess_exec(
         *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, process_group=0
@@ -37,38 +26,40 @@ async def output_of(*command: str | Path) -> str:
         if child.returncode is None:
             child.kill()
         status = await child.wait()
-    if status != 0:
-        raise CalledProcessError(status, command, stderr=errors.decode().strip())
-    return output.decode()
+    if status not in statuses:
+        raise CalledProcessError(status, command, stderr=errors.decode())
+    return output.decode(), errors.decode()
 
 
 async def measure(jetpinn: Path, run: Run, scratch: Path) -> Record:
-    if run.file.read_text(encoding="utf-8") != problem_text(run.file):
-        raise ValueError("the problem file has changed since this command started")
-    result = scratch / "result"
-    await output_of(
-        jetpinn, "solve", run.file, "-o", result, "--threads", "1", "--quiet", *run.flags
+    if run.fingerprint() != run.key:
+        raise ValueError("the problem or its data have changed since this command started")
+    folder, points_file = scratch / "result", scratch / "points.csv"
+    _, log = await outputs_of(
+        jetpinn, "solve", run.file, "-o", folder, *run.flags, statuses=SAVED_STATUSES
     )
-    summary = json.loads((result / "summary.json").read_bytes())
-    figures = {"seconds": summary["seconds"], "steps": summary["steps"]}
-    if run.file.stem.startswith("cavity"):
-        points = scratch / "centrelines.csv"
-        points.write_text(cavity.POINTS_CSV)
-        velocities = await output_of(jetpinn, "eval", result, points, "-q", "u,v")
-        figures |= cavity.cavity_figures(velocities)
-    else:
-        figures |= summary["errors"]
+
+    async def evaluate(quantity: str, points: str) -> str:
+        points_file.write_text(points)
+        return (await outputs_of(jetpinn, "eval", folder, points_file, "-q", quantity))[0]
+
+    summary = json.loads((folder / "summary.json").read_bytes())
+    figures = {name: summary[name] for name in ("seconds", "steps", "parameters")}
+    figures |= summary.get("errors", {})
+    figures |= await measure_checks(run.checks, Result(summary, evaluate))
     if any(value is None or not math.isfinite(value) for value in figures.values()):
         raise ValueError(f"not every figure is finite: {figures}")
-    return Record(str(run), figures, summary["weights"])
+    return Record(str(run), figures, summary, log.splitlines())
 
 
 async def attempt(jetpinn: Path, run: Run) -> Record:
-    with tempfile.TemporaryDirectory(prefix="jetpinn-reproduce-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="jetpinn-bench-") as scratch:
         try:
             return await measure(jetpinn, run, Path(scratch))
         except CalledProcessError as error:
-            return Record(str(run), failure=f"exit status {error.returncode}: {error.stderr}")
+            log = error.stderr.splitlines()
+            failure = f"exit status {error.returncode}: {' '.join(log[-3:])}"
+            return Record(str(run), log=log, failure=failure)
         except ValueError as error:
             return Record(str(run), failure=str(error))
 

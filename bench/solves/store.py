@@ -1,20 +1,32 @@
-"""Finished runs, one small JSON file each."""
+"""Finished runs, one JSON file each."""
 
 import json
 import os
 import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
-from reproduction.runs import Run
+from solves.run import Run
 
 
 @dataclass(frozen=True)
 class Record:
     run: str
-    figures: dict[str, float] = field(default_factory=dict)  # errors, seconds and steps
-    weights: dict[str, float] = field(default_factory=dict)  # at the end of training
+    figures: dict[str, float] = field(default_factory=dict)  # errors, checks, seconds and counts
+    summary: dict[str, Any] = field(default_factory=dict)
+    log: list[str] = field(default_factory=list)
     failure: str | None = None
+
+
+def write_json(path: Path, content: Any) -> None:
+    """Leaves the whole file or none, whenever the command is stopped."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, suffix=".tmp", delete=False) as file:
+        json.dump(content, file, indent=2)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
 
 
 class Store:
@@ -33,8 +45,7 @@ class Store:
         return record is not None and record.failure is None
 
     def save(self, run: Run, record: Record) -> None:
-        with tempfile.NamedTemporaryFile("w", dir=self.folder, suffix=".tmp", delete=False) as file:
-            json.dump(asdict(record), file, indent=2)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(file.name).replace(self.path(run))
+        write_json(self.path(run), asdict(record))
+
+    def forget(self, run: Run) -> None:
+        self.path(run).unlink(missing_ok=True)

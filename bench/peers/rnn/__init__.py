@@ -1,0 +1,1 @@
+"""The Adam step of an antisymmetric RNN on one Runge-Kutta step."""

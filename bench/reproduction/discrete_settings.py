@@ -1,0 +1,40 @@
+"""How the runs of discrete_tables.py are trained. All that can be tuned is here."""
+
+from typing import Any
+
+from solves.run import Overrides
+
+# Every column gets the same optimisers and steps, in fp64.
+ADAM: dict[str, Any] = {"optimizer": "adam", "steps": 1000, "learning_rate": 1e-3}
+SCHEDULED_ADAM = {**ADAM, "learning_rate": 1e-2, "decay": {"rate": 0.1, "every": 500}}
+LBFGS_HISTORY = 200
+
+# By the number of stages: the recurrent networks' readout, and the steps of L-BFGS.
+STAGES = {
+    2: ("shared", 5000),
+    4: ("shared", 10000),
+    8: ("shared", 10000),
+    16: ("per_stage", 8000),
+    32: ("per_stage", 8000),
+    64: ("per_stage", 8000),
+    100: ("per_stage", 8000),
+}
+
+RNN_SIZE: Overrides = {"network.depth": 2, "network.width": 32}
+# From 1.5 to 3 times the parameters of the antisymmetric RNN with a shared readout.
+MLP: Overrides = {"network": {"kind": "mlp", "depth": 4, "width": 32}}
+
+# For the rows of the table "steps". Where these are empty, the default strategy trains.
+DISCRETE_BURGERS: Overrides = {
+    "network.depth": 4,
+    "network.width": 20,
+    "train": [{**ADAM, "steps": 2000}, {"optimizer": "lbfgs", "steps": 20000, "history": 100}],
+}
+RNN_UNDER_LM: Overrides = {
+    "time.stages": 8,
+    "network.readout": "per_stage",
+    "train": [{"optimizer": "lm", "steps": 300}],
+}
+ALLEN_CAHN_WINDOWS: Overrides = {}
+BURGERS_IDENTIFICATION: Overrides = {}
+KDV_IDENTIFICATION: Overrides = {}
