@@ -6,8 +6,10 @@ if(NOT JETPINN_CUDA)
 endif()
 
 find_package(CUDAToolkit 12 QUIET)
-if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cublas)
-  message(STATUS "jetpinn: no nvcc 12 or later with cuBLAS, so this build runs on the CPU alone")
+if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cublas
+    OR NOT TARGET CUDA::cusolver)
+  message(STATUS
+    "jetpinn: no nvcc 12 or later with cuBLAS and cuSOLVER, so this build runs on the CPU alone")
   return()
 endif()
 

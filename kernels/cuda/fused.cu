@@ -1,65 +1,10 @@
 // The fused schedule: a block takes a tile forward, through the programs and back.
 
-#include <cuda_pipeline_primitives.h>
-
-#include "kernels/cuda/products.cuh"
+#include "kernels/cuda/network.cuh"
 #include "kernels/cuda/programs.cuh"
 
 namespace jetpinn::cuda {
 namespace {
-
-__device__ __forceinline__ Team block_team() { return {thread_index(), kThreads}; }
-
-template <class Real>
-__device__ __forceinline__ PackedRows<Real> packed(const Table<Real>& table, int row, int count) {
-  constexpr int kSize = Pack<Real>::kSize;
-  return {reinterpret_cast<Pack<Real>*>(table.row(row)), count, table.stride / kSize,
-          table.shape.components * table.points / kSize};
-}
-
-/// Starts copying a layer's weights to shared memory; elementwise work hides the wait. A block
-/// that works in global memory reads them where they are.
-template <bool InShared, class Real>
-__device__ __forceinline__ Matrix<Real> fetch_weights(const math::Step& step,
-                                                      const Real* parameters) {
-  const Real* weights = parameters + step.weights;
-  if constexpr (InShared) {
-    Real* staged = shared_at<Real>(kReductionBytes);
-    const int stride = staged_stride(step.fan_in);
-    for (int i = thread_index(); i < step.width * step.fan_in; i += kThreads) {
-      __pipeline_memcpy_async(staged + i / step.fan_in * stride + i % step.fan_in, weights + i,
-                              sizeof(Real));
-    }
-    __pipeline_commit();
-    return {staged, stride, 1};
-  } else {
-    return {weights, step.fan_in, 1};
-  }
-}
-
-/// Round s finishes step s - 1 while the weights of step s arrive, and then multiplies by them.
-template <bool InShared, class Real>
-__device__ __forceinline__ void forward(const Tile<Real>& tile, int evaluation,
-                                        const Real* parameters) {
-  const math::Step* steps = tile.term->view.evaluations[evaluation].steps;
-  const int count = tile.term->view.evaluations[evaluation].step_count;
-  load_inputs(block_team(), tile, evaluation);
-  const Table<Real> table = tile.table(evaluation);
-  for (int s = 0; s <= count; ++s) {
-    const bool dense = s < count && steps[s].kind == math::StepKind::Dense;
-    Matrix<Real> weights{};
-    if (dense) weights = fetch_weights<InShared>(math::Step(steps[s]), parameters);
-    if (s > 0) elementwise_forward(block_team(), table, steps[s - 1], parameters);
-    if (!dense) continue;
-
-    const math::Step step = steps[s];
-    __pipeline_wait_prior(0);
-    __syncthreads();
-    multiply(weights, packed(table, step.operands[0].row, step.fan_in),
-             packed(table, step.saved_row, step.width), false);
-    __syncthreads();
-  }
-}
 
 template <class Real>
 __device__ __forceinline__ void bias_gradient(const Table<Real>& table, const math::Step& step,
@@ -73,60 +18,101 @@ __device__ __forceinline__ void bias_gradient(const Table<Real>& table, const ma
   }
 }
 
-template <bool InShared, class Real>
-__device__ __forceinline__ void backward(const Tile<Real>& tile, int evaluation,
-                                         const Real* parameters, Real* gradient, bool accumulate) {
-  const math::Step* steps = tile.term->view.evaluations[evaluation].steps;
-  const Table<Real> table = tile.table(evaluation);
-  for (int s = tile.term->view.evaluations[evaluation].step_count - 1; s >= 0; --s) {
-    const bool dense = steps[s].kind == math::StepKind::Dense;
-    const bool propagates = dense && steps[s].operands[0].adjoint_row != math::kNoRow;
-    Matrix<Real> weights{};
-    if (propagates) weights = fetch_weights<InShared>(math::Step(steps[s]), parameters);
-    elementwise_backward(block_team(), table, steps[s]);
-    if (!dense) continue;
-
-    const math::Step step = steps[s];
-    const math::Operand input = step.operands[0];
-    const PackedRows<Real> adjoint = packed(table, step.adjoint_row, step.width);
-    __pipeline_wait_prior(0);
-    __syncthreads();
-    if (propagates) {
-      multiply(weights.transposed(), adjoint, packed(table, input.adjoint_row, step.fan_in),
-               input.accumulate);
-    }
+template <bool Plain, class Real>
+__device__ __forceinline__ void step_gradient(const Table<Real>& table, const math::Step& step,
+                                              Real* gradient, int length, bool accumulate) {
+  if (Plain || lies_within(step.bias, length)) {
     bias_gradient(table, step, gradient + step.bias, accumulate);
-    correlate(adjoint, packed(table, input.row, step.fan_in), gradient + step.weights, accumulate);
-    __syncthreads();
+  }
+  if (Plain || lies_within(step.weights, length)) {
+    correlate(packed(table, step.adjoint_row, step.width),
+              packed(table, step.operands[0].row, step.fan_in), gradient + step.weights,
+              accumulate);
   }
 }
 
-template <bool InShared, class Real>
-__global__ void __launch_bounds__(kThreads, InShared ? kFusedBlocksPerMultiprocessor : 1)
+/// A weight's gradient sums over whole packs. Products keep zeros in the padding once they are
+/// there.
+template <class Real>
+__device__ __forceinline__ void clear_padding(const Tile<Real>& tile) {
+  for (int e = 0; e < tile.term->view.evaluation_count; ++e) {
+    const Table<Real> table = tile.table(e);
+    for (int column = table.shape.components * table.points; column % Pack<Real>::kSize != 0;
+         ++column) {
+      const int rows = tile.term->view.evaluations[e].rows;
+      for (int row = thread_index(); row < rows; row += kThreads) table.row(row)[column] = 0;
+    }
+  }
+}
+
+/// The barrier before the first product publishes them.
+template <class Real>
+__device__ __forceinline__ void hold_weights(const FusedPass<Real>& arguments) {
+  for (int i = 0; i < arguments.matrix_count; ++i) {
+    const WeightMatrix matrix = arguments.matrices[i];
+    stage_matrix(shared_at<Real>(kReductionBytes) + held_at(matrix.first), arguments.pass.weights,
+                 matrix);
+  }
+  __pipeline_wait_prior(0);
+}
+
+/// In the plain version the first write to each entry of `gradient` overwrites it. The others add
+/// to zeros.
+template <Fusion Version, class Real>
+__device__ __forceinline__ void run_tile(const Pass<Real>& pass,
+                                         const BlockNetwork<Version, Real>& network,
+                                         const Tile<Real>& tile, int block, bool first_tile,
+                                         Real* gradient) {
+  constexpr bool kPlain = Version == Fusion::Plain;
+  const TermPlan<Real>& term = *tile.term;
+  for (int e = 0; e < term.view.evaluation_count; ++e) network.forward(tile, e);
+  __syncthreads();
+  const Range phases{kResults, pass.partials == nullptr ? kAdjoints : kPhases};
+  record_squares(pass, block, run_programs<kPlain>(block_team(), pass, tile, phases), first_tile);
+  if (pass.partials == nullptr) return;
+  __syncthreads();
+  for (int e = 0; e < term.view.evaluation_count; ++e) {
+    const bool accumulate = !kPlain || !first_tile || !term.placements[e].first_use;
+    network.backward(tile, e, [&](const Table<Real>& table, const math::Step& step) {
+      step_gradient<kPlain>(table, step, gradient, pass.gradient_length, accumulate);
+    });
+  }
+}
+
+template <Fusion Version, class Real>
+__global__ void __launch_bounds__(kThreads,
+                                  Version == Fusion::Scratch ? 1 : kFusedBlocksPerMultiprocessor)
     fused(const FusedPass<Real> arguments) {
+  constexpr bool kPlain = Version == Fusion::Plain;
   const Pass<Real>& pass = arguments.pass;
   const int block = arguments.first_block + block_index();
   const TermPlan<Real>& term = pass.terms[arguments.block_terms[block]];
-  Real* workspace = InShared ? shared_at<Real>(kReductionBytes) + arguments.staged_size
-                             : arguments.scratch + std::int64_t{block} * arguments.tile_size;
+  Real* held_gradient = shared_at<Real>(kReductionBytes) + arguments.shared.weights;
+  Real* workspace = Version == Fusion::Scratch
+                        ? arguments.scratch + std::int64_t{block} * arguments.tile_size
+                        : held_gradient + arguments.shared.gradient;
+
+  BlockNetwork<Version, Real> network{pass.weights, !kPlain && arguments.shared.holds_weights};
+  if (kPlain) network.weights.derived = network.weights.parameters;  // so `at` needs no test
+  if (network.held) hold_weights(arguments);
+
+  const bool differentiates = pass.partials != nullptr;
+  const bool holds_gradient = !kPlain && arguments.shared.gradient > 0;
+  Real* partial =
+      differentiates ? pass.partials + std::int64_t{block} * pass.gradient_length : nullptr;
+  Real* gradient = holds_gradient ? held_gradient : partial;
+  if (!kPlain && differentiates) {
+    for (int i = thread_index(); i < pass.gradient_length; i += kThreads) gradient[i] = 0;
+    if (Version == Fusion::Scratch) clear_padding(Tile<Real>{&term, workspace, nullptr, 0});
+  }
 
   for (int index = block - term.first_block; std::int64_t{index} * term.tile < term.count;
        index += term.blocks) {
     const Tile<Real> tile{&term, workspace, batch_of(pass, term), std::int64_t{index} * term.tile};
-    const bool first_tile = index < term.blocks;
-    for (int e = 0; e < term.view.evaluation_count; ++e) {
-      forward<InShared>(tile, e, pass.parameters);
-    }
-    __syncthreads();
-    record_squares(pass, block, run_programs(block_team(), pass, tile), first_tile);
-    if (pass.partials != nullptr) {
-      __syncthreads();
-      Real* gradient = pass.partials + std::int64_t{block} * pass.parameter_count;
-      for (int e = 0; e < term.view.evaluation_count; ++e) {
-        const bool accumulate = !first_tile || !term.placements[e].first_use;
-        backward<InShared>(tile, e, pass.parameters, gradient, accumulate);
-      }
-    }
+    run_tile(pass, network, tile, block, index < term.blocks, gradient);
+  }
+  if (holds_gradient && differentiates) {
+    for (int i = thread_index(); i < pass.gradient_length; i += kThreads) partial[i] = gradient[i];
   }
 }
 
@@ -134,8 +120,9 @@ __global__ void __launch_bounds__(kThreads, InShared ? kFusedBlocksPerMultiproce
 
 template <class Real>
 Kernel<FusedPass<Real>> FusedPass<Real>::kernel() const {
-  if (scratch == nullptr) return fused<true, Real>;
-  return fused<false, Real>;
+  if (fusion == Fusion::Plain) return fused<Fusion::Plain, Real>;
+  if (fusion == Fusion::Shared) return fused<Fusion::Shared, Real>;
+  return fused<Fusion::Scratch, Real>;
 }
 
 template struct FusedPass<float>;

@@ -5,26 +5,34 @@
 namespace jetpinn::cuda {
 namespace {
 
-template <Stage Which, class Real>
-__global__ void __launch_bounds__(kThreads, 2) layered(const LayeredStage<Real> arguments) {
+template <Work Which, class Real>
+__global__ void __launch_bounds__(kThreads, 2) layered(const LayeredWork<Real> arguments) {
   const Pass<Real>& pass = arguments.pass;
   const TermPlan<Real>& term = pass.terms[arguments.term];
   const Tile<Real> tile{&term, arguments.workspace, batch_of(pass, term), arguments.first_point};
   const Team grid{block_index() * kThreads + thread_index(),
                   static_cast<int>(gridDim.x) * kThreads};
+  const Range range = arguments.range;
 
-  if constexpr (Which == Stage::Inputs) {
+  if constexpr (Which == Work::Inputs) {
     load_inputs(grid, tile, arguments.evaluation);
-  } else if constexpr (Which == Stage::Programs) {
-    record_squares(pass, term.first_block + block_index(), run_programs(grid, pass, tile),
-                   tile.first_point == 0);
+  } else if constexpr (Which == Work::Programs) {
+    const double squares = run_programs<false>(grid, pass, tile, range);
+    if (range.first <= kResiduals && kResiduals < range.end) {
+      record_squares(pass, term.first_block + block_index(), squares, tile.first_point == 0);
+    }
   } else {
     const Table<Real> table = tile.table(arguments.evaluation);
-    const math::Step& step = term.view.evaluations[arguments.evaluation].steps[arguments.step];
-    if constexpr (Which == Stage::Forward) {
-      elementwise_forward(grid, table, step, pass.parameters);
+    const math::Step* steps = term.view.evaluations[arguments.evaluation].steps;
+    if constexpr (Which == Work::Forward) {
+      for (int s = range.first; s < range.end; ++s) {
+        elementwise_forward<false>(grid, table, steps[s], pass.weights);
+      }
     } else {
-      elementwise_backward(grid, table, step);
+      for (int s = range.end - 1; s >= range.first; --s) {
+        if (steps[s].adjoint_row != math::kNoRow)
+          elementwise_backward<false>(grid, table, steps[s]);
+      }
     }
   }
 }
@@ -32,14 +40,14 @@ __global__ void __launch_bounds__(kThreads, 2) layered(const LayeredStage<Real> 
 }  // namespace
 
 template <class Real>
-Kernel<LayeredStage<Real>> LayeredStage<Real>::kernel() const {
-  if (stage == Stage::Inputs) return layered<Stage::Inputs, Real>;
-  if (stage == Stage::Forward) return layered<Stage::Forward, Real>;
-  if (stage == Stage::Programs) return layered<Stage::Programs, Real>;
-  return layered<Stage::Backward, Real>;
+Kernel<LayeredWork<Real>> LayeredWork<Real>::kernel() const {
+  if (work == Work::Inputs) return layered<Work::Inputs, Real>;
+  if (work == Work::Forward) return layered<Work::Forward, Real>;
+  if (work == Work::Programs) return layered<Work::Programs, Real>;
+  return layered<Work::Backward, Real>;
 }
 
-template struct LayeredStage<float>;
-template struct LayeredStage<double>;
+template struct LayeredWork<float>;
+template struct LayeredWork<double>;
 
 }  // namespace jetpinn::cuda

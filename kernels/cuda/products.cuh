@@ -180,7 +180,7 @@ __device__ __forceinline__ void correlate_in_slices(PackedRows<Real> left, Packe
   }
 }
 
-/// out = left · rightᵀ, or out += left · rightᵀ, with `out` row-major in global memory.
+/// out = left · rightᵀ, or out += left · rightᵀ, with `out` row-major.
 template <class Real>
 __device__ __forceinline__ void correlate(PackedRows<Real> left, PackedRows<Real> right, Real* out,
                                           bool accumulate) {

@@ -6,7 +6,7 @@
 
 #include "kernels/cuda/block.cuh"
 #include "kernels/cuda/pass.hpp"
-#include "kernels/math/blend.hpp"
+#include "kernels/math/add.hpp"
 
 namespace jetpinn::cuda {
 
@@ -15,6 +15,8 @@ struct Team {
   int rank;
   int size;
 };
+
+__device__ __forceinline__ Team block_team() { return {thread_index(), kThreads}; }
 
 /// One evaluation's rows, each [component][point].
 template <class Real>
@@ -79,9 +81,9 @@ __device__ __forceinline__ void load_inputs(Team team, const Tile<Real>& tile, i
 }
 
 /// All of a step but its matrix product, which comes before.
-template <class Real>
+template <bool Plain, class Real>
 __device__ __forceinline__ void elementwise_forward(Team team, const Table<Real>& table,
-                                                    const math::Step step, const Real* parameters) {
+                                                    const math::Step step, Weights<Real> weights) {
   table.for_each(team, step.width, [&](int neuron, int point) {
     const auto jet = [&](int row) { return table.jet(row + neuron, point); };
     if (step.kind == math::StepKind::Blend) {
@@ -89,26 +91,42 @@ __device__ __forceinline__ void elementwise_forward(Team team, const Table<Real>
                           jet(step.operands[2].row), jet(step.row));
       return;
     }
-    jet(step.saved_row)[0] += parameters[step.bias + neuron];
-    math::with_activation(step.activation, [&](auto phi) {
+    if (!Plain && step.kind == math::StepKind::Add) {
+      const bool has_second = step.operands[1].row != math::kNoRow;
+      math::add_forward(table.shape.components, static_cast<Real>(step.factor),
+                        jet(step.operands[0].row), has_second,
+                        jet(has_second ? step.operands[1].row : step.row), jet(step.row));
+      return;
+    }
+    if (Plain || step.bias != math::kNoBias)
+      jet(step.saved_row)[0] += weights.at(step.bias)[neuron];
+    const bool wave = !Plain && step.kind == math::StepKind::Embed && neuron >= step.plain;
+    math::with_activation(wave ? math::Activation::Sin : step.activation, [&](auto phi) {
       math::activate_forward(phi, table.shape, jet(step.saved_row), jet(step.row));
     });
   });
 }
 
 /// All of a step's reverse but its matrix products, which come after.
-template <class Real>
+template <bool Plain, class Real>
 __device__ __forceinline__ void elementwise_backward(Team team, const Table<Real>& table,
                                                      const math::Step step) {
   table.for_each(team, step.width, [&](int neuron, int point) {
     const auto jet = [&](int row) { return table.jet(row + neuron, point); };
+    const auto sink = [&](const math::Operand& operand) {
+      return math::AdjointSink<Real>{jet(operand.adjoint_row), operand.accumulate};
+    };
     if (step.kind == math::StepKind::Blend) {
-      const auto sink = [&](const math::Operand& operand) {
-        return math::AdjointSink<Real>{jet(operand.adjoint_row), operand.accumulate};
-      };
       math::blend_backward(table.shape, jet(step.operands[0].row), jet(step.operands[1].row),
                            jet(step.operands[2].row), jet(step.adjoint_row), sink(step.operands[0]),
                            sink(step.operands[1]), sink(step.operands[2]));
+      return;
+    }
+    if (!Plain && step.kind == math::StepKind::Add) {
+      const bool has_second = step.operands[1].row != math::kNoRow;
+      math::add_backward(table.shape.components, static_cast<Real>(step.factor),
+                         jet(step.adjoint_row), sink(step.operands[0]), has_second,
+                         has_second ? sink(step.operands[1]) : sink(step.operands[0]));
       return;
     }
     math::with_activation(step.activation, [&](auto phi) {

@@ -30,7 +30,7 @@ __device__ __forceinline__ void sum_rows(int first, int end, int length, Term te
 template <class Real>
 __device__ __forceinline__ double partial(const Partials<Real>& partials, int row,
                                           std::int64_t entry) {
-  return partials.rows[std::int64_t{row} * partials.length + entry];
+  return partials.rows[std::int64_t{row} * partials.stride + entry];
 }
 
 template <class Real, class Finish>

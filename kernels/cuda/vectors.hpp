@@ -19,8 +19,9 @@ inline constexpr int kRowSumBytes = kThreads * sizeof(double);
 /// What a pass leaves of the gradient.
 template <class Real>
 struct Partials {
-  const Real* rows;  // [row][parameter]
+  const Real* rows;  // [row][stride], with the parameters first
   int length;
+  int stride;
   const int* row_terms;
   const int* term_starts;  // term t has the rows from term_starts[t] up to term_starts[t + 1]
   int row_count;

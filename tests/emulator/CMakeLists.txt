@@ -1,10 +1,10 @@
 find_package(Boost 1.74 REQUIRED COMPONENTS context)
 
 # The shipped kernels and host code, compiled as C++ against the headers in include/. Only the file
-# that loads cuBLAS is replaced.
+# that loads cuBLAS and cuSOLVER is replaced.
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
 file(GLOB host CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/cuda/*.cpp)
-list(FILTER host EXCLUDE REGEX "/cublas_library[.]cpp$")
+list(FILTER host EXCLUDE REGEX "/libraries[.]cpp$")
 file(GLOB machine CONFIGURE_DEPENDS machine/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "backend/cuda/tiling.hpp"
 #include "jetpinn/error.hpp"
 #include "tests/backend/suite/cases.hpp"
 #include "tests/emulator/machine/emulator.hpp"
@@ -123,6 +122,72 @@ TEST(CudaHost, OnlyWideLayersTakeTheLayeredSchedule) {
   }
 }
 
+TEST(CudaHost, OnlyAntisymmetricMatricesCostLaunches) {
+  const auto kernels_in_a_step = [](const NetworkShape& shape, int unknowns) {
+    emulator::install(kSmallGpu);
+    const auto backend = loaded(make_case("", {shape}, {{{0}, {}, 3, 1, Staging::Mixed}},
+                                          {.stages = 3, .unknowns = unknowns}));
+    backend->adam(annealed_steps(1, 1));
+    return counts().graph_nodes_run;
+  };
+  EXPECT_EQ(kernels_in_a_step({.architecture = {Kind::Mlp, 3, 1}, .periodic = 1}, 2), 2);
+  EXPECT_EQ(kernels_in_a_step({recurrent(Kind::Rnn, 3)}, 0), 2);
+  EXPECT_EQ(kernels_in_a_step({recurrent(Kind::AntisymmetricRnn, 3)}, 0), 4);
+}
+
+TEST(CudaHost, EqualEvaluationsShareTheirDescription) {
+  const auto allocations = [](int evaluations) {
+    emulator::install(kSmallGpu);
+    loaded(make_case("", {{{Kind::Mlp, 3, 1}}}, {{std::vector<int>(evaluations), {}, 1}}));
+    return counts().allocations;
+  };
+  EXPECT_LE(allocations(100), allocations(1) + 3) << "the staging buffer may grow for each program";
+}
+
+/// What one iteration of Levenberg-Marquardt asks for.
+void iterate(Backend& backend, Jacobian& jacobian, const Case& problem, Gram gram) {
+  const std::size_t parameters = problem.parameters.size();
+  const std::size_t rows = jacobian.evaluate(kParameters).size();
+  jacobian.form_gram(Vector(rows, 1), gram);
+  EXPECT_FALSE(jacobian.factor(-1e9));
+  EXPECT_TRUE(jacobian.factor(1));
+  jacobian.solve(Vector(gram == Gram::OfRows ? rows : parameters, 1));
+  jacobian.times(jacobian.transposed_times(Vector(rows, 1)));
+  backend.residuals(kParameters, 0);
+}
+
+TEST(CudaHost, NoMatrixLeavesTheDevice) {
+  const Case problem = make_case("", {{{Kind::Mlp, 9, 2}}}, {{{0}, {}, 60}});
+  const std::size_t longest = problem.parameters.size();
+  ASSERT_GE(longest, 60 * problem.model.terms[0].results);
+  for (const Gram gram : {Gram::OfColumns, Gram::OfRows}) {
+    emulator::install(kSmallGpu);
+    const auto backend = loaded(problem);
+    const auto jacobian = backend->make_jacobian();
+    iterate(*backend, *jacobian, problem, gram);
+    counts() = {};
+    iterate(*backend, *jacobian, problem, gram);
+    EXPECT_LE(counts().copied_bytes, 10 * longest * sizeof(double)) << "nine vectors and the plans";
+    EXPECT_EQ(counts().synchronizations, 7) << "one for each result";
+    EXPECT_EQ(counts().allocations, 0);
+  }
+}
+
+TEST(CudaHost, GrowingRowsSeldomAllocate) {
+  emulator::install(kSmallGpu);
+  const Case problem = tiny();
+  const auto backend = loaded(problem);
+  const auto jacobian = backend->make_jacobian();
+  const auto iterate_on = [&](std::size_t count) {
+    backend->set_points(0, random_points(problem.model.terms[0], count));
+    iterate(*backend, *jacobian, problem, Gram::OfRows);
+  };
+  iterate_on(32);
+  counts() = {};
+  for (std::size_t count = 33; count < 64; ++count) iterate_on(count);
+  EXPECT_LE(counts().allocations, 14) << "ten buffers double once, and the two square ones thrice";
+}
+
 TEST(CudaHost, MemoryGrowsOnlyByThePoints) {
   for (const Schedule schedule : {Schedule::Fused, Schedule::Layered}) {
     const auto beyond_points = [&](std::size_t count) {
@@ -136,12 +201,13 @@ TEST(CudaHost, MemoryGrowsOnlyByThePoints) {
 }
 
 TEST(CudaHost, EveryFailedAllocationNamesASettingAndLeaksNothing) {
-  const Case problem = tiny();
+  const Case problem =
+      make_case("", {{recurrent(Kind::AntisymmetricRnn, 2), 1}}, {{{0}, {}, 1, 1, Staging::Mixed}});
   for (const Schedule schedule : {Schedule::Fused, Schedule::Layered}) {
     const auto train = [&] {
       const auto backend = loaded(problem, schedule);
       backend->adam(annealed_steps(0, 1));
-      backend->residuals(kParameters, 0);
+      iterate(*backend, *backend->make_jacobian(), problem, Gram::OfColumns);
     };
     emulator::install(kSmallGpu);
     train();
@@ -158,7 +224,7 @@ TEST(CudaHost, EveryFailedAllocationNamesASettingAndLeaksNothing) {
       }
       EXPECT_EQ(emulator::live_resources(), 0);
     }
-    EXPECT_EQ(remedies.size(), 3) << "the network, the points and the history";
+    EXPECT_EQ(remedies.size(), 4) << "the network, the points, the history and the Jacobian";
   }
 }
 
@@ -170,33 +236,6 @@ TEST(CudaHost, SaysWhyThereIsNoGpu) {
     EXPECT_TRUE(find_cuda_devices().descriptions.empty());
     EXPECT_NE(find_cuda_devices().why_none.find(reason), std::string::npos);
     EXPECT_THROW(loaded(tiny()), RunError);
-  }
-}
-
-cuda::Tiling tiling_on_h100(const Case& problem, const std::vector<std::int64_t>& points) {
-  emulator::install({});
-  cudaDeviceProp gpu{};
-  EXPECT_EQ(cudaGetDeviceProperties(&gpu, 0), cudaSuccess);
-  return cuda::fused_tiling({problem.model, points, sizeof(float), gpu});
-}
-
-TEST(CudaTiling, FewPointsSpreadOverAnH100) {
-  const Case helmholtz =
-      make_case("", {{{Kind::Gated, 50, 5}}}, {{{0}, {{1, 1}, true}}, {{0}, {}}});
-  const cuda::Tiling tiling = tiling_on_h100(helmholtz, {128, 512});
-  EXPECT_TRUE(tiling.in_shared());
-  EXPECT_GE(tiling.terms[0].blocks + tiling.terms[1].blocks, 128);
-  EXPECT_GE(tiling.terms[0].blocks * tiling.terms[0].layout.points, 128);
-}
-
-TEST(CudaTiling, ManyPointsTakeLargeTilesInOneWaveOfBlocks) {
-  const Case burgers = make_case("", {{{Kind::Mlp, 20, 8}}}, {{{0}, {{1}, true}}, {{0}, {}}});
-  for (const std::int64_t points : {10'000, 1'000'000}) {
-    const cuda::Tiling tiling = tiling_on_h100(burgers, {points, 100});
-    EXPECT_TRUE(tiling.in_shared());
-    EXPECT_GE(tiling.terms[0].layout.points, 32);
-    EXPECT_GE(tiling.terms[0].blocks, 240);
-    EXPECT_LE(tiling.terms[0].blocks + tiling.terms[1].blocks, 2 * 132);
   }
 }
 

@@ -26,8 +26,8 @@ class AdamGraphs {
               arrays_.blank<math::AnnealingRule>(1)};
     term_gradients_ = arrays_.blank<Real>(model.terms.size() * model.parameter_count);
     std::vector<Extent> matrices;
-    for (const ir::Operation& layer : ir::dense_layers(model)) {
-      matrices.push_back({layer.weights, layer.width * layer.fan_in});
+    for (const ir::Tensor& tensor : ir::weight_tensors(model)) {
+      matrices.push_back({tensor.first, tensor.size()});
     }
     anneal_ = {table_.rule,
                term_gradients_,

@@ -5,6 +5,12 @@
 #include "jetpinn/error.hpp"
 
 namespace jetpinn::cuda {
+namespace {
+
+constexpr double kOne = 1;
+constexpr double kZero = 0;
+
+}  // namespace
 
 Blas::Blas(const Device& device)
     : device_(device),
@@ -43,6 +49,22 @@ void Blas::multiply(ProductSize size, Factor<Real> left, Factor<Real> right, Rea
   } else {
     call(library_.dgemm);
   }
+}
+
+void Blas::gram(const DenseMatrix& matrix, bool of_rows, const DenseMatrix& out) const {
+  device_.select();
+  require(library_.dsyrk(handle_.get(), kUpperTriangle, of_rows ? CUBLAS_OP_T : CUBLAS_OP_N,
+                         out.rows, of_rows ? matrix.columns : matrix.rows, &kOne, matrix.first,
+                         matrix.pitch, &kZero, out.first, out.pitch),
+          "form a Gram matrix");
+}
+
+void Blas::apply(const DenseMatrix& matrix, bool transposed, const double* vector,
+                 double* out) const {
+  device_.select();
+  require(library_.dgemv(handle_.get(), transposed ? CUBLAS_OP_N : CUBLAS_OP_T, matrix.columns,
+                         matrix.rows, &kOne, matrix.first, matrix.pitch, vector, 1, &kZero, out, 1),
+          "multiply a vector");
 }
 
 void Blas::require(cublasStatus_t status, const char* action) const {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "backend/cuda/cublas_library.hpp"
+#include "backend/cuda/libraries.hpp"
 #include "backend/cuda/memory.hpp"
+#include "kernels/cuda/matrices.hpp"
 
 namespace jetpinn::cuda {
 
@@ -30,13 +31,19 @@ class Blas {
   void multiply(ProductSize size, Factor<Real> left, Factor<Real> right, Real* out, int out_stride,
                 bool accumulate) const;
 
+  /// The inner products of a matrix's rows, or else of its columns, in the upper triangle of `out`.
+  void gram(const DenseMatrix& matrix, bool of_rows, const DenseMatrix& out) const;
+
+  /// out = matrix · vector, or with the matrix transposed.
+  void apply(const DenseMatrix& matrix, bool transposed, const double* vector, double* out) const;
+
  private:
   void require(cublasStatus_t status, const char* action) const;
 
   const Device& device_;
   const CublasLibrary& library_;
   Buffer workspace_;
-  std::unique_ptr<std::remove_pointer_t<cublasHandle_t>, decltype(CublasLibrary::destroy)> handle_;
+  Owned<cublasHandle_t, cublasStatus_t> handle_;
 };
 
 }  // namespace jetpinn::cuda

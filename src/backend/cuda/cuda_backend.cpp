@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backend/cuda/adam_graphs.hpp"
+#include "backend/cuda/cuda_jacobian.hpp"
 
 namespace jetpinn::cuda {
 namespace {
@@ -14,39 +15,43 @@ using backend::VectorId;
 constexpr int kWidestFusedLayer = 128;
 
 template <class Real>
-std::unique_ptr<PassSchedule<Real>> make_schedule(const Device& device, const ir::Model& model,
+std::unique_ptr<PassSchedule<Real>> make_schedule(const Device& device, const ModelFacts& facts,
                                                   Schedule schedule) {
-  const std::vector<ir::Operation> layers = ir::dense_layers(model);
-  const bool wide = std::any_of(layers.begin(), layers.end(), [](const ir::Operation& layer) {
-    return layer.width > kWidestFusedLayer;
-  });
+  const bool wide =
+      std::any_of(facts.matrices.begin(), facts.matrices.end(),
+                  [](WeightMatrix matrix) { return matrix.width > kWidestFusedLayer; });
   if (schedule == Schedule::Layered || (schedule == Schedule::Automatic && wide)) {
-    return make_layered_schedule<Real>(device, model);
+    return make_layered_schedule<Real>(device, facts);
   }
-  return make_fused_schedule<Real>(device, model);
+  return make_fused_schedule<Real>(device, facts);
 }
 
 template <class Real>
 class CudaBackend final : public backend::Backend {
  public:
   CudaBackend(ir::Model model, Schedule schedule)
-      : model_(std::move(model)),
-        passes_(device_, model_, make_schedule<Real>(device_, model_, schedule)),
-        vectors_(device_, model_.parameter_count),
-        multipliers_(multiplier_buffer_.upload<double>(std::vector(model_.terms.size(), 1.0))),
-        adam_(device_, model_, passes_, vectors_, multipliers_) {}
+      : facts_(std::move(model)),
+        model_(device_, facts_),
+        passes_(device_, model_, make_schedule<Real>(device_, facts_, schedule)),
+        vectors_(device_, facts_.model.parameter_count),
+        multipliers_(
+            multiplier_buffer_.upload<double>(std::vector(facts_.model.terms.size(), 1.0))),
+        adam_(device_, facts_.model, passes_, vectors_, multipliers_) {}
 
   // Queued steps must not outlive their memory.
   ~CudaBackend() override { device_.drain(); }
 
-  void set_points(int term, const ir::Points& points) override { passes_.set_points(term, points); }
+  void set_points(int term, const ir::Points& points) override {
+    prepared_ = prepared_ && model_.has_shape(term, points);
+    model_.set_points(term, points);
+  }
 
   void set_multipliers(std::span<const double> values) override {
     multiplier_buffer_.upload_to(multipliers_, values);
   }
 
   std::vector<double> multipliers() override {
-    return download(device_, multipliers_, model_.terms.size());
+    return download(device_, multipliers_, facts_.model.terms.size());
   }
 
   void reserve_vectors(int count) override { vectors_.reserve(count); }
@@ -69,7 +74,8 @@ class CudaBackend final : public backend::Backend {
 
   std::vector<double> residuals(VectorId parameters, int term) override {
     Pass<Real> pass = begin_pass(parameters);
-    const std::size_t size = passes_.count(term) * model_.terms[term].results;
+    const std::size_t size =
+        model_.plans()[term].count * facts_.model.terms[term].residuals_per_point();
     pass.residuals = residual_buffer_.reserve<Real>(size);
     passes_.enqueue(pass, {term, term + 1});
     return download(device_, pass.residuals, size);
@@ -97,11 +103,16 @@ class CudaBackend final : public backend::Backend {
     adam_.run(steps);
   }
 
+  std::unique_ptr<backend::Jacobian> make_jacobian() override {
+    return make_cuda_jacobian(device_, model_, vectors_);
+  }
+
  private:
   void prepare() {
-    if (passes_.prepared()) return;
+    if (prepared_) return;
     adam_.forget();
     passes_.prepare();
+    prepared_ = true;
   }
 
   Pass<Real> begin_pass(VectorId parameters) {
@@ -109,9 +120,11 @@ class CudaBackend final : public backend::Backend {
     return passes_.pass(vectors_[parameters]);
   }
 
-  ir::Model model_;
+  ModelFacts facts_;
   Device device_;
+  DeviceModel<Real> model_;
   Passes<Real> passes_;
+  bool prepared_ = false;
   VectorStore<Real> vectors_;
   Buffer residual_buffer_{device_, kLowerPoints};
   UploadBuffer multiplier_buffer_{device_, kLowerNetwork};

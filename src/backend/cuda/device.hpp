@@ -12,10 +12,10 @@ namespace jetpinn::cuda {
 /// Throws RunError unless `status` is success. `action` completes "the GPU failed to".
 void check(cudaError_t status, const char* action);
 
-/// Owns a handle of the CUDA runtime. A failure to release one can only repeat an error that has
-/// been thrown already.
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
+/// Owns a handle of CUDA or its libraries. A failure to release one can only repeat an error that
+/// has been thrown already.
+template <class Handle, class Status = cudaError_t>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Status (*)(Handle)>;
 
 /// The first GPU that can run the kernels, and one stream on it.
 class Device {

@@ -7,32 +7,30 @@ namespace {
 template <class Real>
 class FusedSchedule final : public PassSchedule<Real> {
  public:
-  FusedSchedule(const Device& device, const ir::Model& model)
-      : device_(device),
-        model_(model),
-        block_terms_(device, kLowerNetwork),
-        scratch_(device, kLowerNetwork) {}
+  FusedSchedule(const Device& device, const ModelFacts& facts) : device_(device), facts_(facts) {
+    arguments_.matrices = matrices_.upload<WeightMatrix>(facts.matrices);
+    arguments_.matrix_count = static_cast<int>(facts.matrices.size());
+  }
 
   const Tiling& prepare(std::span<const std::int64_t> counts) override {
-    tiling_ = fused_tiling({model_, counts, sizeof(Real), device_.properties()});
+    tiling_ = fused_tiling({facts_, counts, sizeof(Real), device_.properties()});
     blocks_ = Numbering(tiling_, &TermTiling::blocks);
-    arguments_ = {};
+    arguments_.fusion = tiling_.fusion;
+    arguments_.shared = tiling_.shared;
     arguments_.block_terms = block_terms_.upload<int>(blocks_.terms);
-    arguments_.staged_size = tiling_.staged_size;
     arguments_.tile_size = tiling_.tile_size;
-    if (tiling_.in_shared()) {
-      device_.allow_all_shared_memory(arguments_.kernel());
-    } else {
+    if (tiling_.fusion == Fusion::Scratch) {
       arguments_.scratch = scratch_.reserve<Real>(blocks_.terms.size() * tiling_.tile_size);
     }
+    device_.allow_all_shared_memory(arguments_.kernel());
     return tiling_;
   }
 
-  void enqueue(const Pass<Real>& pass, TermRange terms) const override {
+  void enqueue(const Pass<Real>& pass, Range terms) const override {
     FusedPass<Real> arguments = arguments_;
     arguments.pass = pass;
     arguments.first_block = blocks_.starts[terms.first];
-    const int numbers = tiling_.in_shared() ? tiling_.staged_size + tiling_.tile_size : 0;
+    const int numbers = tiling_.shared.weights + tiling_.shared.gradient + tiling_.shared.tile;
     device_.launch(arguments, dim3(blocks_.starts[terms.end] - arguments.first_block),
                    kReductionBytes + numbers * static_cast<int>(sizeof(Real)));
   }
@@ -41,11 +39,12 @@ class FusedSchedule final : public PassSchedule<Real> {
 
  private:
   const Device& device_;
-  const ir::Model& model_;
-  Tiling tiling_;
+  const ModelFacts& facts_;
+  FusedTiling tiling_;
   Numbering blocks_;
-  UploadBuffer block_terms_;
-  Buffer scratch_;
+  UploadBuffer matrices_{device_, kLowerNetwork};
+  UploadBuffer block_terms_{device_, kLowerNetwork};
+  Buffer scratch_{device_, kLowerNetwork};
   FusedPass<Real> arguments_{};
 };
 
@@ -53,11 +52,12 @@ class FusedSchedule final : public PassSchedule<Real> {
 
 template <class Real>
 std::unique_ptr<PassSchedule<Real>> make_fused_schedule(const Device& device,
-                                                        const ir::Model& model) {
-  return std::make_unique<FusedSchedule<Real>>(device, model);
+                                                        const ModelFacts& facts) {
+  return std::make_unique<FusedSchedule<Real>>(device, facts);
 }
 
-template std::unique_ptr<PassSchedule<float>> make_fused_schedule(const Device&, const ir::Model&);
-template std::unique_ptr<PassSchedule<double>> make_fused_schedule(const Device&, const ir::Model&);
+template std::unique_ptr<PassSchedule<float>> make_fused_schedule(const Device&, const ModelFacts&);
+template std::unique_ptr<PassSchedule<double>> make_fused_schedule(const Device&,
+                                                                   const ModelFacts&);
 
 }  // namespace jetpinn::cuda

@@ -15,11 +15,11 @@ void check_allocation(cudaError_t status, const char* kind, std::size_t bytes,
                              ceil_div<std::size_t>(bytes, 1'000'000), setting_to_lower));
 }
 
-/// L-BFGS asks for a little more at each step until its history is full, and an allocation can
-/// take longer than a step. So small buffers double.
+/// L-BFGS and Levenberg-Marquardt ask for a little more at each step, and an allocation can take
+/// longer than a step. So buffers double, and large ones grow by a quarter.
 std::size_t grown(std::size_t capacity, std::size_t needed) {
-  constexpr std::size_t kLargestDoubled = 1 << 20;
-  return std::max(needed, std::min(2 * capacity, kLargestDoubled));
+  constexpr std::size_t kLargestDoubled = 64 << 20;
+  return std::max(needed, capacity + (capacity <= kLargestDoubled ? capacity : capacity / 4));
 }
 
 }  // namespace

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "backend/cuda/event.hpp"
@@ -15,6 +17,8 @@ namespace jetpinn::cuda {
 inline constexpr const char* kLowerNetwork = "network.width or network.depth";
 inline constexpr const char* kLowerPoints = "the numbers of points in [sampling]";
 inline constexpr const char* kLowerHistory = "train.history, network.width or network.depth";
+inline constexpr const char* kLowerJacobian =
+    "network.width, network.depth or the numbers of points, or train with \"lbfgs\"";
 
 /// Device memory that only ever grows.
 class Buffer {
@@ -84,16 +88,29 @@ class FixedArrays {
     return arrays_.emplace_back(device_, kLowerNetwork).reserve<T>(count);
   }
 
+  template <class T, class Values>
+  void write(T* target, const Values& values) {
+    staging_.upload_to(target, values);
+  }
+
+  /// Equal arrays share one copy: an integral has a thousand evaluations with the same steps.
   template <class T>
-  T* operator()(const std::vector<T>& values) {
-    T* copy = blank<T>(values.size());
-    staging_.upload_to(copy, values);
-    return copy;
+  const T* operator()(const std::vector<T>& values) {
+    if (values.empty()) return nullptr;
+    const void*& kept = copies_[std::string(reinterpret_cast<const char*>(values.data()),
+                                            values.size() * sizeof(T))];
+    if (kept == nullptr) {
+      T* copy = blank<T>(values.size());
+      write(copy, values);
+      kept = copy;
+    }
+    return static_cast<const T*>(kept);
   }
 
  private:
   const Device& device_;
   std::vector<Buffer> arrays_;
+  std::map<std::string, const void*> copies_;  // by their bytes
   UploadBuffer staging_;
 };
 

@@ -8,8 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/model.hpp"
-#include "kernels/cuda/pass.hpp"
+#include "backend/cuda/model_facts.hpp"
 
 namespace jetpinn::cuda {
 
@@ -17,6 +16,7 @@ namespace jetpinn::cuda {
 struct TileLayout {
   int points = 0;
   std::vector<Placement> placements;
+  int interpreters = 0;
   int registers = 0;
   int results = 0;
   std::int64_t size = 0;
@@ -31,23 +31,47 @@ struct TermTiling {
 
 struct Tiling {
   std::vector<TermTiling> terms;
-  int tile_size = 0;    // of the largest tile
-  int staged_size = 0;  // of the largest weight matrix; 0 if tiles are in global memory
+  int tile_size = 0;  // of the largest tile
+};
 
-  bool in_shared() const { return staged_size > 0; }
+struct FusedTiling : Tiling {
+  Fusion fusion = Fusion::Scratch;
+  SharedPlan shared{};
+};
+
+struct JacobianTiling : Tiling {
+  int held_bytes = 0;  // of shared memory for a tile's rows; 0 if they are summed where they go
 };
 
 struct Workload {
-  const ir::Model& model;
+  const ModelFacts& facts;
   std::span<const std::int64_t> counts;  // of each term's points
   int real_bytes;
   const cudaDeviceProp& gpu;
 };
 
 /// As many blocks as the GPU holds at once, shared among the terms by their cost.
-Tiling fused_tiling(const Workload& workload);
+FusedTiling fused_tiling(const Workload& workload);
+
+/// Likewise. Several blocks may share a tile's equations and stages.
+JacobianTiling jacobian_tiling(const Workload& workload);
 
 /// Equal chunks, each as large as a fixed amount of memory allows.
 Tiling layered_tiling(const Workload& workload);
+
+/// Numbers the blocks, or the gradient rows, of all terms in turn.
+struct Numbering {
+  std::vector<int> starts = {0};  // term t has those from starts[t] up to starts[t + 1]
+  std::vector<int> terms;         // the term of each
+
+  Numbering() = default;
+
+  Numbering(const Tiling& tiling, int TermTiling::*count) {
+    for (const TermTiling& term : tiling.terms) {
+      terms.insert(terms.end(), term.*count, static_cast<int>(starts.size()) - 1);
+      starts.push_back(static_cast<int>(terms.size()));
+    }
+  }
+};
 
 }  // namespace jetpinn::cuda

@@ -31,7 +31,8 @@ struct Counts {
   int graph_nodes_run = 0;
   int uploads = 0;
   int downloads = 0;
-  int synchronizations = 0;  // of a whole stream
+  std::size_t copied_bytes = 0;  // both ways
+  int synchronizations = 0;      // of a whole stream
   int allocations = 0;
   std::size_t allocated_bytes = 0;  // on the device, not less what has been freed
 };

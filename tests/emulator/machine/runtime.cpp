@@ -235,6 +235,7 @@ cudaError_t cudaMemcpyAsync(void* target, const void* source, std::size_t bytes,
     return fail(cudaErrorInvalidValue, "a copy is out of bounds or goes the wrong way");
   }
   ++(upload ? counted.uploads : counted.downloads);
+  counted.copied_bytes += bytes;
   stream->queue.emplace_back([=]() -> const char* {
     std::memcpy(target, source, bytes);
     return nullptr;
