@@ -174,7 +174,7 @@ DiscreteTime::DiscreteTime(Graph& graph, const std::vector<Equation>& equations,
     }
   }
   if (evolving.empty()) {
-    first.fail("discrete time needs a top-level equation with a time derivative");
+    first.fail("discrete time needs, at the top level, an equation with a time derivative");
   }
   std::vector<Row> rows = rows_of(forms, evolving);
   if (rows.size() != evolving.size()) {
