@@ -56,8 +56,8 @@ __device__ __forceinline__ void hold_weights(const FusedPass<Real>& arguments) {
   __pipeline_wait_prior(0);
 }
 
-/// In the plain version the first write to each entry of `gradient` overwrites it. The others add
-/// to zeros.
+/// The general version, whose steps may share weights, adds to a `gradient` of zeros. In the others
+/// the first write overwrites.
 template <Fusion Version, class Real>
 __device__ __forceinline__ void run_tile(const Pass<Real>& pass,
                                          const BlockNetwork<Version, Real>& network,
@@ -72,7 +72,8 @@ __device__ __forceinline__ void run_tile(const Pass<Real>& pass,
   if (pass.partials == nullptr) return;
   __syncthreads();
   for (int e = 0; e < term.view.evaluation_count; ++e) {
-    const bool accumulate = !kPlain || !first_tile || !term.placements[e].first_use;
+    const bool accumulate =
+        Version == Fusion::General || !first_tile || !term.placements[e].first_use;
     network.backward(tile, e, [&](const Table<Real>& table, const math::Step& step) {
       step_gradient<kPlain>(table, step, gradient, pass.gradient_length, accumulate);
     });
@@ -81,29 +82,30 @@ __device__ __forceinline__ void run_tile(const Pass<Real>& pass,
 
 template <Fusion Version, class Real>
 __global__ void __launch_bounds__(kThreads,
-                                  Version == Fusion::Scratch ? 1 : kFusedBlocksPerMultiprocessor)
+                                  Version == Fusion::General ? 1 : kFusedBlocksPerMultiprocessor)
     fused(const FusedPass<Real> arguments) {
   constexpr bool kPlain = Version == Fusion::Plain;
+  constexpr bool kGeneral = Version == Fusion::General;
   const Pass<Real>& pass = arguments.pass;
   const int block = arguments.first_block + block_index();
   const TermPlan<Real>& term = pass.terms[arguments.block_terms[block]];
   Real* held_gradient = shared_at<Real>(kReductionBytes) + arguments.shared.weights;
-  Real* workspace = Version == Fusion::Scratch
+  Real* workspace = kGeneral && arguments.shared.tile == 0
                         ? arguments.scratch + std::int64_t{block} * arguments.tile_size
                         : held_gradient + arguments.shared.gradient;
 
-  BlockNetwork<Version, Real> network{pass.weights, !kPlain && arguments.shared.holds_weights};
+  BlockNetwork<Version, Real> network{pass.weights, kGeneral && arguments.shared.weights > 0};
   if (kPlain) network.weights.derived = network.weights.parameters;  // so `at` needs no test
   if (network.held) hold_weights(arguments);
 
   const bool differentiates = pass.partials != nullptr;
-  const bool holds_gradient = !kPlain && arguments.shared.gradient > 0;
+  const bool holds_gradient = kGeneral && arguments.shared.gradient > 0;
   Real* partial =
       differentiates ? pass.partials + std::int64_t{block} * pass.gradient_length : nullptr;
   Real* gradient = holds_gradient ? held_gradient : partial;
-  if (!kPlain && differentiates) {
+  if (kGeneral && differentiates) {
     for (int i = thread_index(); i < pass.gradient_length; i += kThreads) gradient[i] = 0;
-    if (Version == Fusion::Scratch) clear_padding(Tile<Real>{&term, workspace, nullptr, 0});
+    clear_padding(Tile<Real>{&term, workspace, nullptr, 0});
   }
 
   for (int index = block - term.first_block; std::int64_t{index} * term.tile < term.count;
@@ -122,7 +124,7 @@ template <class Real>
 Kernel<FusedPass<Real>> FusedPass<Real>::kernel() const {
   if (fusion == Fusion::Plain) return fused<Fusion::Plain, Real>;
   if (fusion == Fusion::Shared) return fused<Fusion::Shared, Real>;
-  return fused<Fusion::Scratch, Real>;
+  return fused<Fusion::General, Real>;
 }
 
 template struct FusedPass<float>;

@@ -103,7 +103,7 @@ __device__ __forceinline__ void add_step(const JacobianPass<Real>& arguments,
 
 template <class Real>
 __device__ __forceinline__ void write_rows(const JacobianPass<Real>& arguments,
-                                           const BlockNetwork<Fusion::Scratch, Real>& network,
+                                           const BlockNetwork<Fusion::General, Real>& network,
                                            const Tile<Real>& tile, int residual) {
   const TermPlan<Real>& term = *tile.term;
   const int length = arguments.weights.parameter_count;
@@ -129,7 +129,7 @@ __device__ __forceinline__ void write_rows(const JacobianPass<Real>& arguments,
 template <class Real>
 __global__ void __launch_bounds__(kThreads, 1) jacobian(const JacobianPass<Real> arguments) {
   const TermPlan<Real>& term = arguments.terms[arguments.block_terms[block_index()]];
-  const BlockNetwork<Fusion::Scratch, Real> network{arguments.weights, false};
+  const BlockNetwork<Fusion::General, Real> network{arguments.weights, false};
   Real* workspace = arguments.scratch + std::int64_t{block_index()} * arguments.tile_size;
   const int residuals = term.view.equations() * term.view.stages;
   const std::int64_t jobs = ceil_div<std::int64_t>(term.count, term.tile) * residuals;

@@ -9,7 +9,7 @@
 
 namespace jetpinn::cuda {
 
-/// Only in scratch may a row end within a pack.
+/// Only in the general version may a row end within a pack.
 template <class Real>
 __device__ __forceinline__ PackedRows<Real> packed(const Table<Real>& table, int row, int count) {
   constexpr int kSize = Pack<Real>::kSize;
@@ -35,17 +35,20 @@ struct BlockNetwork {
   static constexpr bool kPlain = Version == Fusion::Plain;
 
   Weights<Real> weights;
-  bool held;  // whether all matrices are in shared memory already
+  bool held;  // whether the general version has all matrices in shared memory
 
-  /// Starts copying a layer's matrix to shared memory; elementwise work hides the wait. A block
-  /// that works in global memory reads it where it is.
+  /// Starts copying a layer's matrix to shared memory; elementwise work hides the wait. The general
+  /// version reads it where it is.
   __device__ __forceinline__ Matrix<Real> fetch(const math::Step& step) const {
     const WeightMatrix matrix{step.weights, step.width, step.fan_in};
     Real* staged = shared_at<Real>(kReductionBytes);
-    if (held) return {staged + held_at(matrix.first), staged_stride(matrix.fan_in), 1};
-    if (Version == Fusion::Scratch) return {weights.at(matrix.first), matrix.fan_in, 1};
-    stage_matrix(staged, weights, matrix);
-    return {staged, staged_stride(matrix.fan_in), 1};
+    if constexpr (Version == Fusion::General) {
+      if (held) return {staged + held_at(matrix.first), staged_stride(matrix.fan_in), 1};
+      return {weights.at(matrix.first), matrix.fan_in, 1};
+    } else {
+      stage_matrix(staged, weights, matrix);
+      return {staged, staged_stride(matrix.fan_in), 1};
+    }
   }
 
   /// Round s finishes step s - 1 while the matrix of step s arrives, and then multiplies by it.

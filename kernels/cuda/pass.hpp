@@ -84,23 +84,22 @@ JETPINN_INLINE constexpr Integer held_at(Integer weight) {
   return weight + weight / 2;
 }
 
-/// As many as registers allow when tiles are in shared memory. Addresses in scratch take more
-/// registers, which leaves room for one.
+/// As many as registers allow. The general version's addresses take more, which leaves room for
+/// one.
 inline constexpr int kFusedBlocksPerMultiprocessor = 2;
 
 /// The versions of the fused kernel.
 enum class Fusion : int {
-  Plain,    // like Shared, for one stage and layers that have a matrix and a bias of their own
-  Shared,   // tiles are in shared memory
-  Scratch,  // tiles are in global memory
+  Plain,    // like Shared, for one stage and no steps but blends and dense layers with a bias
+  Shared,   // the tile is in shared memory, and one matrix at a time; no two steps share weights
+  General,  // the tile, all matrices and the gradient are each in shared memory if they fit
 };
 
 /// A fused block's shared memory: kReductionBytes, and then these many numbers of each kind.
 struct SharedPlan {
-  int weights;   // one matrix at a time, unless it `holds_weights`
+  int weights;   // 0 if the block reads them where they are
   int gradient;  // 0 if the block sums it in its row of the partials
-  int tile;
-  bool holds_weights;  // whether all matrices stay there for the whole pass
+  int tile;      // 0 if it is in scratch
 };
 
 /// Each block takes every `blocks`-th tile of one term, and owns one row of the partials.

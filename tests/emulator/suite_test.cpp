@@ -56,6 +56,25 @@ TEST(EmulatedCuda, AnActivatedOutputLayer) {
   for (const Candidate& candidate : kCandidates) expect_like_reference(candidate, problem);
 }
 
+TEST(EmulatedCuda, AThousandStagesOrEvaluations) {
+  const TermShape mixed{{0}, {}, 2, 1, Staging::Mixed};
+  const Case cases[] = {
+      make_case("MLP", {{{network::Kind::Mlp, 2, 1}, 1}}, {mixed}, {.stages = 1001}),
+      make_case("RNN", {{recurrent(network::Kind::Rnn, 1), 1}}, {mixed}, {.stages = 1001}),
+      make_case("integral", {{{network::Kind::Mlp, 2, 1}, 1}}, {{std::vector<int>(1000), {}, 2}}),
+  };
+  for (const Case& problem : cases) {
+    for (const Schedule schedule : {Schedule::Fused, Schedule::Layered}) {
+      const Gpu gpu{.order = Order::Shuffled, .multiprocessors = 1};
+      expect_like_reference(emulated("", schedule, Precision::F64, gpu), problem,
+                            [](Backend& backend, const Case& of, Record& record) {
+                              record.add("loss", backend.gradient(kParameters, kGradient));
+                              record.add_by_layer("gradient", of.model, backend.read(kGradient));
+                            });
+    }
+  }
+}
+
 }  // namespace
 
 INSTANTIATE_TEST_SUITE_P(EmulatedCuda, BackendSuite, testing::ValuesIn(kCandidates),

@@ -52,8 +52,8 @@ TEST(CudaTiling, ALongRnnSpreadsOverAnH100WithItsWeightsInSharedMemory) {
                                     {{{0}, {{2}}, 0, 1, Staging::Mixed}}, {.stages = 101});
   for (const int real_bytes : {4, 8}) {
     const cuda::FusedTiling tiling = on_h100(cuda::fused_tiling, allen_cahn, {200}, real_bytes);
-    EXPECT_EQ(tiling.fusion, Fusion::Scratch);
-    EXPECT_TRUE(tiling.shared.holds_weights);
+    EXPECT_EQ(tiling.shared.tile, 0);
+    EXPECT_GT(tiling.shared.weights, 0);
     EXPECT_GT(tiling.shared.gradient, 0);
     EXPECT_EQ(tiling.terms[0].blocks, 100);
   }
@@ -88,15 +88,15 @@ void expect_right_in_every_order(const Case& problem, emulator::Gpu gpu) {
 TEST(CudaTiling, AnRnnIsRightHoweverLittleFitsInSharedMemory) {
   struct Expected {
     std::size_t shared_bytes;
-    Fusion fusion;
+    bool holds_tile;
     bool holds_weights;
     bool holds_gradient;
     bool holds_rows;
   };
-  const Expected gpus[] = {{228 << 10, Fusion::Shared, true, true, true},
-                           {12 << 10, Fusion::Scratch, true, true, true},
-                           {8 << 10, Fusion::Scratch, true, false, true},
-                           {4 << 10, Fusion::Scratch, false, false, false}};
+  const Expected gpus[] = {{228 << 10, true, true, true, true},
+                           {12 << 10, false, true, true, true},
+                           {8 << 10, false, true, false, true},
+                           {4 << 10, false, false, false, false}};
   const Case problem = make_case("RNN", {{recurrent(Kind::AntisymmetricRnn, 10), 1}},
                                  {{{0}, {{2}}, 9, 1, Staging::Mixed}}, {.stages = 4});
   for (const Expected& expected : gpus) {
@@ -104,8 +104,8 @@ TEST(CudaTiling, AnRnnIsRightHoweverLittleFitsInSharedMemory) {
     const emulator::Gpu gpu{.multiprocessors = 2,
                             .shared_per_multiprocessor = expected.shared_bytes};
     const cuda::FusedTiling tiling = on_gpu(gpu, cuda::fused_tiling, problem, {9}, 8);
-    EXPECT_EQ(tiling.fusion, expected.fusion);
-    EXPECT_EQ(tiling.shared.holds_weights, expected.holds_weights);
+    EXPECT_EQ(tiling.shared.tile > 0, expected.holds_tile);
+    EXPECT_EQ(tiling.shared.weights > 0, expected.holds_weights);
     EXPECT_EQ(tiling.shared.gradient > 0, expected.holds_gradient);
     EXPECT_EQ(on_gpu(gpu, cuda::jacobian_tiling, problem, {9}, 8).held_bytes > 0,
               expected.holds_rows);

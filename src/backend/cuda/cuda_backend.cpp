@@ -17,9 +17,10 @@ constexpr int kWidestFusedLayer = 128;
 template <class Real>
 std::unique_ptr<PassSchedule<Real>> make_schedule(const Device& device, const ModelFacts& facts,
                                                   Schedule schedule) {
-  const bool wide =
-      std::any_of(facts.matrices.begin(), facts.matrices.end(),
-                  [](WeightMatrix matrix) { return matrix.width > kWidestFusedLayer; });
+  const std::vector<ir::Operation> layers = ir::dense_layers(facts.model);
+  const bool wide = std::any_of(layers.begin(), layers.end(), [](const ir::Operation& layer) {
+    return layer.width > kWidestFusedLayer;
+  });
   if (schedule == Schedule::Layered || (schedule == Schedule::Automatic && wide)) {
     return make_layered_schedule<Real>(device, facts);
   }

@@ -19,7 +19,7 @@ class FusedSchedule final : public PassSchedule<Real> {
     arguments_.shared = tiling_.shared;
     arguments_.block_terms = block_terms_.upload<int>(blocks_.terms);
     arguments_.tile_size = tiling_.tile_size;
-    if (tiling_.fusion == Fusion::Scratch) {
+    if (tiling_.shared.tile == 0) {
       arguments_.scratch = scratch_.reserve<Real>(blocks_.terms.size() * tiling_.tile_size);
     }
     device_.allow_all_shared_memory(arguments_.kernel());

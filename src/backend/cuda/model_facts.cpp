@@ -35,7 +35,7 @@ ModelFacts::ModelFacts(ir::Model source)
   for (const math::Antisymmetric& each : model.antisymmetric) {
     gradient_length = std::max(gradient_length, each.matrix + each.size * each.size);
   }
-  is_plain = is_plain && !shares_weights && model.derived.empty();
+  is_plain = is_plain && model.derived.empty();
 }
 
 }  // namespace jetpinn::cuda

@@ -12,7 +12,7 @@ namespace jetpinn::cuda {
 namespace {
 
 constexpr int kLargestFusedTile = kThreads;  // a thread for each point in the programs
-constexpr int kScratchTile = 16;
+constexpr int kGeneralTile = 16;
 constexpr int kScratchBytes = 8 << 20;  // for each block, unless one point needs more
 constexpr int kLargestChunk = 1 << 16;
 constexpr int kChunkInL2Caches = 4;
@@ -28,9 +28,9 @@ std::int64_t round_up(std::int64_t value, std::int64_t unit) {
 
 /// Where a tile lies, and who works on it.
 enum class Home {
-  Shared,   // one block
-  Scratch,  // one block; rows are padded to whole packs, so that any number of points will do
-  Chunk,    // the whole grid
+  Shared,    // one block
+  Anywhere,  // one block; rows are padded to whole packs, so that any number of points will do
+  Chunk,     // the whole grid
 };
 
 class TermTiler {
@@ -42,7 +42,7 @@ class TermTiler {
         pack_(kPackBytes / workload.real_bytes),
         work_(static_cast<double>(count_) * facts_.costs[index]),
         most_interpreters_(home == Home::Chunk ? INT_MAX : kThreads) {
-    if (home == Home::Scratch) return;
+    if (home == Home::Anywhere) return;
     for (const ir::Evaluation& evaluation : term_.evaluations) {
       granule_ = std::max(granule_, pack_ / std::gcd(pack_, evaluation.layout.components()));
     }
@@ -169,45 +169,39 @@ std::int64_t largest_staged_matrix(const Workload& workload) {
   return whole_packs(workload, size);
 }
 
-/// Holds all matrices in shared memory if they fit, and then the gradient too.
-SharedPlan held_plan(const Workload& workload) {
-  const std::int64_t weights =
-      whole_packs(workload, held_at<std::int64_t>(workload.facts.model.weight_count()));
-  const std::int64_t gradient = whole_packs(workload, workload.facts.gradient_length);
-  const std::int64_t room = shared_room(workload, 1);
-  if (weights > room) return {};
-  return {static_cast<int>(weights), weights + gradient <= room ? static_cast<int>(gradient) : 0, 0,
-          true};
-}
-
-FusedTiling scratch_tiling(const Workload& workload) {
+/// Shared memory goes first to all the matrices, then to the gradient, and last to the tile.
+FusedTiling general_tiling(const Workload& workload) {
   const auto tile = [&](const TermTiler& term, int share) {
-    return term.spread(term.balanced(share, kScratchTile, kScratchBytes / workload.real_bytes),
+    return term.spread(term.balanced(share, kGeneralTile, kScratchBytes / workload.real_bytes),
                        share);
   };
-  return {tile_terms(tilers_of(workload, Home::Scratch), workload.gpu.multiProcessorCount, work_of,
-                     tile),
-          Fusion::Scratch, held_plan(workload)};
+  Tiling tiling = tile_terms(tilers_of(workload, Home::Anywhere), workload.gpu.multiProcessorCount,
+                             work_of, tile);
+  std::int64_t room = shared_room(workload, 1);
+  const auto claim = [&](std::int64_t size) {
+    const std::int64_t whole = whole_packs(workload, size);
+    room -= whole;
+    return room >= 0 ? static_cast<int>(whole) : 0;
+  };
+  const SharedPlan shared{claim(held_at<std::int64_t>(workload.facts.model.weight_count())),
+                          claim(workload.facts.gradient_length), claim(tiling.tile_size)};
+  return {std::move(tiling), Fusion::General, shared};
 }
 
 }  // namespace
 
 FusedTiling fused_tiling(const Workload& workload) {
-  // A recurrent network would fetch the same few matrices, and add to their gradients, at every
-  // stage.
-  SharedPlan shared = workload.facts.shares_weights ? held_plan(workload) : SharedPlan{};
-  const std::int64_t weights =
-      shared.holds_weights ? shared.weights : largest_staged_matrix(workload);
-  const auto room = [&](int resident) {
-    return shared_room(workload, resident) - weights - shared.gradient;
-  };
+  if (workload.facts.shares_weights) return general_tiling(workload);
+
+  const std::int64_t staged = largest_staged_matrix(workload);
+  const auto room = [&](int resident) { return shared_room(workload, resident) - staged; };
   const std::vector<TermTiler> tilers = tilers_of(workload, Home::Shared);
   const auto all_fit = [&](int points, int resident) {
     return room(resident) >= 0 &&
            std::all_of(tilers.begin(), tilers.end(),
                        [&](const TermTiler& term) { return term.fits(points, room(resident)); });
   };
-  if (!all_fit(1, 1)) return scratch_tiling(workload);
+  if (!all_fit(1, 1)) return general_tiling(workload);
 
   const int multiprocessors = workload.gpu.multiProcessorCount;
   const bool paired = total(tilers, work_of) >=
@@ -218,8 +212,7 @@ FusedTiling fused_tiling(const Workload& workload) {
       tilers, multiprocessors * resident, work_of, [&](const TermTiler& term, int share) {
         return term.spread(term.balanced(share, kLargestFusedTile, room(resident)), share);
       });
-  shared.weights = static_cast<int>(weights);
-  shared.tile = tiling.tile_size;
+  const SharedPlan shared{static_cast<int>(staged), 0, tiling.tile_size};
   return {std::move(tiling), workload.facts.is_plain ? Fusion::Plain : Fusion::Shared, shared};
 }
 
@@ -229,7 +222,7 @@ JacobianTiling jacobian_tiling(const Workload& workload) {
   // The other half is left to the L1 cache, which serves the scratch.
   const auto held_rows = static_cast<int>(workload.gpu.sharedMemPerBlockOptin / 2 / row_bytes);
   // The kernel counts a tile's entries in an int.
-  const int most_points = std::min(kScratchTile, held_rows > 0 ? held_rows : INT_MAX / 2 / stride);
+  const int most_points = std::min(kGeneralTile, held_rows > 0 ? held_rows : INT_MAX / 2 / stride);
 
   const auto cost = [](const TermTiler& term) { return term.work() * term.residuals(); };
   const auto tile = [&](const TermTiler& term, int share) {
@@ -238,7 +231,7 @@ JacobianTiling jacobian_tiling(const Workload& workload) {
                        share, term.residuals());
   };
   return {
-      tile_terms(tilers_of(workload, Home::Scratch), workload.gpu.multiProcessorCount, cost, tile),
+      tile_terms(tilers_of(workload, Home::Anywhere), workload.gpu.multiProcessorCount, cost, tile),
       held_rows > 0 ? most_points * static_cast<int>(row_bytes) : 0};
 }
 

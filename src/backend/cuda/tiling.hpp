@@ -35,7 +35,7 @@ struct Tiling {
 };
 
 struct FusedTiling : Tiling {
-  Fusion fusion = Fusion::Scratch;
+  Fusion fusion = Fusion::General;
   SharedPlan shared{};
 };
 
