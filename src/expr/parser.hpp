@@ -40,6 +40,7 @@ class Parser {
   Parser(Scope& scope, const Text& text);
 
   Scope& scope() const { return scope_; }
+  const Origin& origin() const { return text_.origin; }
 
   /// Makes `col('name')` a number. `read` gets the Quoted token, and will give a Given node.
   void allow_columns(std::function<Id(const Token&)> read) { read_column_ = std::move(read); }

@@ -25,6 +25,8 @@ struct Axis {
 
   /// From `a` to `b`, in the quantity that the scaled coordinate is linear in.
   double distance(double a, double b) const { return logarithmic ? std::log(b / a) : b - a; }
+  /// The same as a share of the whole axis.
+  double share(double a, double b) const { return distance(a, b) / distance(low, high); }
   double half_length() const { return distance(low, high) / 2; }
   double scaled(double x) const { return distance(low, x) / half_length() - 1; }
 
@@ -40,6 +42,14 @@ struct Axis {
   /// The same for an axis that is not logarithmic.
   double slack() const { return 1e-7 * (high - low) + 4 * last_digit(); }
   bool contains(double x) const { return x >= low - slack(low) && x <= high + slack(high); }
+
+  /// `x`, or the end that it is within rounding of.
+  double snapped(double x) const {
+    if (std::fabs(x - low) <= slack(low)) return low;
+    return std::fabs(x - high) <= slack(high) ? high : x;
+  }
+  /// A key that values share if they differ only by rounding.
+  double rounded(double x) const { return std::round((x - low) / slack()); }
 
   /// Surfaces that are closer than this touch.
   double resolution() const { return 1e-9 * (high - low) + 4 * last_digit(); }
@@ -64,9 +74,18 @@ struct Interval {
   bool is_pinned() const { return low == high; }
   double length() const { return high - low; }
   double middle() const { return low + length() / 2; }
+  Interval grown(double margin) const { return {low - margin, high + margin}; }
+  bool contains(double x) const { return x >= low && x <= high; }
+  bool operator==(const Interval&) const = default;
 };
 
 /// A box in physical coordinates, by axis.
 using Bounds = std::vector<Interval>;
+
+inline Bounds whole_box(const std::vector<Axis>& axes) {
+  Bounds box;
+  for (const Axis& axis : axes) box.push_back({axis.low, axis.high});
+  return box;
+}
 
 }  // namespace jetpinn::geometry

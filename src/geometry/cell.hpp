@@ -5,30 +5,42 @@
 #include <vector>
 
 #include "expr/evaluator.hpp"
-#include "geometry/axis.hpp"
-#include "geometry/unit_points.hpp"
+#include "geometry/shape.hpp"
+#include "geometry/shares.hpp"
 
 namespace jetpinn::geometry {
 
-/// A box in physical coordinates, flat along its pinned axes, less what its filter rejects.
-struct Cell {
-  std::vector<Interval> sides;
-  std::optional<expr::FixedProgram> filter;  // of the coordinates; 0 rejects
-  double acceptance = 1;                     // the share of the box that passes
-  double measure = 1;                        // in units of the domain's sides
+/// The points of a part of a patch's sides that pass a test.
+struct Tile {
+  Bounds sides;
+  Shape test;
+};
 
-  int dimension() const;
+/// The points of a patch that lie in one of its tiles and pass its filter.
+struct Cell {
+  Patch patch;
+  std::vector<Tile> tiles = {};
+  Shares shares = {};                                       // of the tiles
+  std::optional<expr::FixedProgram> filter = std::nullopt;  // 0 rejects
+  double acceptance = 1;                                    // the share of the tiles that passes
+  /// Numbers the primitive that it comes from; 0 if none.
+  std::size_t group = 0;
+
+  /// In units of the domain's sides.
+  double measure() const { return shares.total() * acceptance; }
+  bool has_normals() const { return patch.warp || !patch.normal.empty(); }
+  /// Whether it takes every point of its tiles.
+  bool is_solid() const;
 };
 
 /// Below this, drawing by rejection would take too long.
 inline constexpr double kLowestAcceptance = 1e-4;
 
-/// The share of evenly spread trial points that pass the filter. The `cells` of one place share a
-/// budget, so that an empty place is refused quickly however many faces it has.
-double estimate_acceptance(const Cell& cell, std::size_t cells);
+/// The share of evenly spread trial points that the cell takes.
+double estimate_acceptance(const std::vector<Axis>& axes, const Cell& cell, double most_trials);
 
-/// Writes `count` points; the values along axis i start at `out + i * stride`.
-void draw(const Cell& cell, Method method, Random& random, std::size_t count, double* out,
-          std::size_t stride);
+/// Writes the points from `first` up to `end`, and their normals if `normals.values` is not null.
+void draw(const std::vector<Axis>& axes, const Cell& cell, Method method, Random& random,
+          std::size_t first, std::size_t end, Columns points, Columns normals);
 
 }  // namespace jetpinn::geometry

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "expr/scope.hpp"
-#include "geometry/axis.hpp"
-#include "geometry/cell.hpp"
 #include "geometry/region.hpp"
+#include "geometry/unit_points.hpp"
 
 namespace jetpinn::geometry {
+
+struct Cell;
 
 /// How a place treats the time axis, if there is one.
 struct Timing {
@@ -19,41 +22,45 @@ struct Timing {
   bool discrete = false;
 };
 
-/// Where a term holds: a union of cells of one dimension, none of them empty.
+/// Where a term holds: a union of cells of one dimension, none of them empty. Cheap to copy.
 class Place {
  public:
-  /// Throws InputError.
-  Place(expr::Scope& scope, const std::vector<Axis>& axes, const expr::Text& text);
   /// Throws InputError. Keeps no reference to its arguments.
   Place(expr::Scope& scope, const Region& region, const expr::Text& text,
         const Timing& timing = {});
 
-  /// Only in a window. Nothing else may be asked of an empty place.
-  bool empty() const { return cells_.empty(); }
+  /// Only in a window. An empty place cannot be sampled.
+  bool empty() const { return cell_count() == 0; }
+  /// Over all sampled axes. 0 for isolated points, which are then the cells.
+  int dimension() const;
+  std::size_t cell_count() const;
   /// Whether it extends along every axis that is sampled, and is not pinned in time.
   bool is_interior() const;
   /// The values at which cells are pinned in time, ascending.
   std::vector<double> times() const;
   /// Whether every cell is pinned in time.
   bool is_pinned_in_time() const;
+  /// At how many different values of the axis some cell is pinned.
+  int slices_along(int axis) const { return static_cast<int>(pins_along(axis).size()); }
   /// Whether every point has a normal: on the boundary or on a shape's surface.
   bool has_normals() const;
 
-  /// Over all sampled axes. 0 for isolated points, which are then the cells.
-  int dimension() const { return cells_.front().dimension(); }
-  std::size_t cell_count() const { return cells_.size(); }
-  /// At how many different values of the axis some cell is pinned.
-  int slices_along(int axis) const;
-
-  /// Writes physical coordinates as [axis][point]. Each cell's share of the points follows its
-  /// measure to within one point, and exactly on average.
-  void sample(Method method, Random& random, std::size_t count, double* out) const;
-  /// Also writes unit normals in physical space as [axis][point], 0 along time and parameters.
-  void sample(Method method, Random& random, std::size_t count, double* out, double* normals) const;
+  /// Writes physical coordinates as [axis][point], and unless `normals` is null, unit normals in
+  /// physical space likewise: 0 along time and parameters, NaN where there is none.
+  ///
+  /// Each cell's share of the points follows its measure to within one point, and exactly on
+  /// average. But a basic shape too small for that still gets a few.
+  void sample(Method method, Random& random, std::size_t count, double* out,
+              double* normals = nullptr) const;
 
  private:
-  std::vector<Cell> cells_;
-  double measure_ = 0;
+  std::set<double> pins_along(int axis) const;
+  std::vector<double> weights(std::size_t count) const;
+
+  std::vector<Axis> axes_;  // with the window's bounds
+  int time_ = -1;
+  bool spans_stages_ = false;  // in discrete time, and not pinned in time by its text
+  std::shared_ptr<const std::vector<Cell>> cells_;
 };
 
 }  // namespace jetpinn::geometry

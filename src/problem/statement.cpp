@@ -68,7 +68,8 @@ Axis read_axis(const Setting& entry, expr::Scope& scope) {
 
 Requirement read_requirement(Statement& statement, const Setting& equations, const expr::Text& on) {
   Requirement requirement;
-  requirement.place.emplace(statement.scope, statement.axes, on);
+  const geometry::Region box(geometry::Shapes(statement.scope, statement.axes));
+  requirement.place.emplace(statement.scope, box, on);
   for (const Setting* item : equations.items()) {
     const expr::Text text = as_text(*item);
     requirement.equations.push_back(text.content);

@@ -22,7 +22,7 @@ Place make_place(const std::vector<Axis>& axes, const std::string& text) {
   expr::Declarations declarations;
   for (const Axis& axis : axes) declarations.axes.push_back({axis.name, {}});
   expr::Scope scope(declarations);
-  return {scope, axes, {text, {"test"}}};
+  return {scope, Region(Shapes(scope, axes)), {text, {"test"}}};
 }
 
 std::vector<Point> sample(const std::vector<Axis>& axes, const std::string& text, std::size_t count,
