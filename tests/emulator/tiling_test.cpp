@@ -98,16 +98,16 @@ TEST(CudaTiling, AnRnnIsRightHoweverLittleFitsInSharedMemory) {
                            {8 << 10, false, true, false, true},
                            {4 << 10, false, false, false, false}};
   const Case problem = make_case("RNN", {{recurrent(Kind::AntisymmetricRnn, 10), 1}},
-                                 {{{0}, {{2}}, 9, 1, Staging::Mixed}}, {.stages = 4});
+                                 {{{0}, {{2}}, 5, 1, Staging::Mixed}, {{}, {}, 2}}, {.stages = 4});
   for (const Expected& expected : gpus) {
     SCOPED_TRACE(expected.shared_bytes);
     const emulator::Gpu gpu{.multiprocessors = 2,
                             .shared_per_multiprocessor = expected.shared_bytes};
-    const cuda::FusedTiling tiling = on_gpu(gpu, cuda::fused_tiling, problem, {9}, 8);
+    const cuda::FusedTiling tiling = on_gpu(gpu, cuda::fused_tiling, problem, {5, 2}, 8);
     EXPECT_EQ(tiling.shared.tile > 0, expected.holds_tile);
     EXPECT_EQ(tiling.shared.weights > 0, expected.holds_weights);
     EXPECT_EQ(tiling.shared.gradient > 0, expected.holds_gradient);
-    EXPECT_EQ(on_gpu(gpu, cuda::jacobian_tiling, problem, {9}, 8).held_bytes > 0,
+    EXPECT_EQ(on_gpu(gpu, cuda::jacobian_tiling, problem, {5, 2}, 8).held_bytes > 0,
               expected.holds_rows);
     expect_right_in_every_order(problem, gpu);
   }
