@@ -13,8 +13,8 @@
 
 #include "backend/cpu/cpu_term.hpp"
 #include "jetpinn/error.hpp"
-#include "solve/training_judge.hpp"
-#include "solve/training_strategy.hpp"
+#include "solve/training/judge.hpp"
+#include "solve/training/defaults.hpp"
 
 namespace jetpinn::solver {
 namespace {

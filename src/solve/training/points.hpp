@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -17,10 +18,12 @@ struct Pool {
   bool operator==(const Pool&) const = default;
 };
 
-/// Keeps a backend supplied with training points.
+/// Keeps a backend supplied with training points for Adam and L-BFGS. Adaptive ones are chosen by
+/// the residuals of `parameters`, and are not reweighted: where they crowd, the loss counts more.
 class TrainingPoints {
  public:
-  TrainingPoints(const problem::Problem& problem, backend::Backend& backend);
+  TrainingPoints(const problem::Problem& problem, backend::Backend& backend,
+                 backend::VectorId parameters);
 
   /// As many batches, up to `wanted`, as fit in a processor's cache; at least one.
   int affordable_batches(std::int64_t wanted) const;
@@ -33,11 +36,15 @@ class TrainingPoints {
   ir::Points loaded(int term) const;
 
  private:
-  ir::Points draw(int term, Pool pool) const;
+  ir::Points draw(int term, Pool pool, std::size_t factor = 1) const;
+  ir::Points choose(int term, std::int64_t batch);
 
   const problem::Problem& problem_;
   backend::Backend& backend_;
+  backend::VectorId parameters_;
   std::uint64_t seed_;
+  bool adaptive_;
+  std::map<int, ir::Points> chosen_;  // by term
   std::vector<int> resampled_terms_;
   std::optional<Pool> loaded_;
   std::optional<Pool> prepared_;

@@ -1,4 +1,4 @@
-#include "solve/training_diagnosis.hpp"
+#include "solve/training/diagnosis.hpp"
 
 #include <fmt/format.h>
 
@@ -68,13 +68,13 @@ std::optional<std::string> find_non_finite_residual(const problem::Problem& prob
 }
 
 std::optional<std::string> find_non_finite(const problem::Problem& problem,
-                                           const TrainingPoints& points, backend::Backend& backend,
-                                           backend::VectorId parameters,
+                                           const std::function<ir::Points(int term)>& points,
+                                           backend::Backend& backend, backend::VectorId parameters,
                                            backend::VectorId scratch) {
   if (!all_finite(backend.read(parameters))) return std::nullopt;
   const std::vector<ir::Term>& terms = problem.model().terms;
   for (int term = 0; term < static_cast<int>(terms.size()); ++term) {
-    auto fault = find_non_finite_residual(problem, backend, parameters, term, points.loaded(term));
+    auto fault = find_non_finite_residual(problem, backend, parameters, term, points(term));
     if (fault) return fault;
     backend.term_gradient(parameters, term, scratch);
     if (!all_finite(backend.read(scratch))) {

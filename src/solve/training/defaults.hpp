@@ -9,14 +9,20 @@
 
 namespace jetpinn::solver {
 
-inline constexpr double kDefaultTolerance = 1e-3;
+/// Single precision, noisy data and the first-order optimisers cannot go as far.
+inline constexpr double kDefaultTolerance = 1e-5;
+inline constexpr double kCoarseTolerance = 1e-4;
 
-/// The user's stages. Without any, Adam finds the solution's shape, and L-BFGS its digits.
+/// The user's stages, or those for where Levenberg-Marquardt does not serve: Adam finds the
+/// solution's shape, and L-BFGS its digits.
 inline std::vector<ir::TrainingStage> stages_to_run(const ir::TrainingPlan& plan) {
   if (!plan.stages.empty()) return plan.stages;
   return {{.optimizer = ir::Optimizer::Adam, .steps = 2000, .learning_rate = {3e-3, 0.5, 1000}},
           {.optimizer = ir::Optimizer::Lbfgs, .steps = 30000, .learning_rate = {}, .history = 200}};
 }
+
+/// Of an MLP's first layer under Levenberg-Marquardt, which likes a livelier start than Adam.
+inline constexpr double kFirstFrequency = 4;
 
 /// Fixed points overfit. L-BFGS keeps a sample for longer, because it must learn its curvature.
 inline std::int64_t default_resample_every(ir::Optimizer optimizer) {

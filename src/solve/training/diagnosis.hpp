@@ -2,12 +2,12 @@
 
 // Looks inside a run. The vector `scratch` is overwritten.
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "solve/training.hpp"
-#include "solve/training_points.hpp"
 
 namespace jetpinn::solver {
 
@@ -26,7 +26,8 @@ std::optional<std::string> find_non_finite_residual(const problem::Problem& prob
 /// Names a term whose residual (then with the point) or gradient is not finite. Nothing if the
 /// parameters themselves are not, since that spoils every term alike.
 std::optional<std::string> find_non_finite(const problem::Problem& problem,
-                                           const TrainingPoints& points, backend::Backend& backend,
-                                           backend::VectorId parameters, backend::VectorId scratch);
+                                           const std::function<ir::Points(int term)>& points,
+                                           backend::Backend& backend, backend::VectorId parameters,
+                                           backend::VectorId scratch);
 
 }  // namespace jetpinn::solver

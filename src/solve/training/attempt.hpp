@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solve/training/descent.hpp"
+#include "solve/training/journal.hpp"
+
+namespace jetpinn::solver {
+
+/// One set of networks under Levenberg-Marquardt. Late errors swing from one sample to the next,
+/// so it keeps the parameters that did best on fresh points.
+class Attempt {
+ public:
+  /// Without `parameters`, it starts at random from `seed`.
+  Attempt(problem::Problem problem, std::vector<double> parameters, std::uint64_t seed,
+          DescentState state, Journal& journal);
+
+  /// Fewer if the journal says to stop, or after a fault.
+  void iterate(std::int64_t count);
+
+  /// Data that are fitted down to their noise must not bend the equations: they now count less.
+  void relax_data();
+
+  /// The share of the best parameters' squared residuals that lies close to a corner.
+  double share_near(const CornerFading::Corner& corner);
+
+  const problem::Problem& problem() const { return problem_; }
+  const DescentState& state() { return descent_.state(); }
+  Window best() const { return {problem_, best_.parameters}; }
+  const std::vector<double>& best_losses() const { return best_.losses; }
+  /// The root of the best parameters' summed losses.
+  double score() const { return best_.score; }
+  std::vector<double> latest() { return backend_->read(kParameters); }
+  std::int64_t iterations() const { return iterations_; }
+  double multiply_adds() const { return descent_.multiply_adds(); }
+  const std::optional<std::string>& fault() const { return fault_; }
+  void add_histograms();
+
+ private:
+  static constexpr backend::VectorId kScratch = 0;
+  static constexpr backend::VectorId kParameters = 1;
+
+  struct Best {
+    std::vector<double> parameters;
+    std::vector<double> losses;
+    double score = HUGE_VAL;
+  };
+
+  void sample();
+  void back_off();
+
+  problem::Problem problem_;
+  Journal& journal_;
+  std::unique_ptr<backend::Backend> backend_;
+  Descent descent_;
+  Best best_;
+  std::int64_t iterations_ = 0;
+  int failures_ = 0;  // in a row
+  std::optional<std::string> fault_;
+};
+
+}  // namespace jetpinn::solver

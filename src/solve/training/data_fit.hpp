@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "solve/training/judge.hpp"
+
+namespace jetpinn::solver {
+
+/// Data have no tolerance. Their fit is done when it has stopped improving, or when it is as close
+/// as the equations' own residuals.
+class DataFit {
+ public:
+  /// Takes the losses at each look. It has settled once a fifth of the steps so far has brought
+  /// the data's residual down by less than 2%.
+  bool has_settled(const problem::Problem& problem, const std::vector<double>& losses,
+                   std::int64_t step);
+
+  /// Whether it has settled well above the equations' residuals, as it does on noise.
+  bool is_at_noise() const { return at_noise_; }
+
+  /// Withdraws `converged` from a fit that is still improving.
+  void qualify(Verdict& verdict) const;
+
+ private:
+  std::int64_t first_step_ = -1;
+  std::int64_t improved_at_ = 0;
+  double lowest_ = HUGE_VAL;
+  bool settled_ = true;
+  bool at_noise_ = false;
+};
+
+}  // namespace jetpinn::solver

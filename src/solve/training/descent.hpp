@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "problem/problem.hpp"
+#include "solve/training/corner_fading.hpp"
+#include "train/balance.hpp"
+#include "train/levenberg_marquardt.hpp"
+
+namespace jetpinn::solver {
+
+/// What an iteration of Levenberg-Marquardt hands to the next, also on another network.
+struct DescentState {
+  std::int64_t batch = 0;  // of the training stream
+  double rows_per_parameter = 0.5;
+  double damping = 1e-2;
+  double data_weight = 1;  // lowered once the data are fitted down to their noise
+  CornerFading fading = {};
+};
+
+/// For a look at a solution, rather than a long descent.
+DescentState with_all_rows(DescentState state);
+
+bool has_data(const problem::Problem& problem);
+
+/// How many points each term has when the Jacobian is to have about `rows` rows.
+std::vector<std::size_t> points_for_rows(const problem::Problem& problem, double rows);
+
+/// The multiply-adds and bytes of one iteration with all its rows.
+struct IterationCost {
+  double multiply_adds = 0;
+  double bytes = 0;
+};
+IterationCost iteration_cost(const problem::Problem& problem);
+
+/// Levenberg-Marquardt on fresh, adaptively chosen and balanced points.
+class Descent {
+ public:
+  /// Replaces the backend's points, and uses its vector after `parameters`.
+  Descent(const problem::Problem& problem, backend::Backend& backend, backend::VectorId parameters,
+          DescentState state);
+
+  /// Draws the next points. Returns each term's loss on the pools that they come from, which the
+  /// parameters have not seen unless they are kept.
+  std::vector<double> sample();
+
+  /// Draws the next pools, and keeps all their points.
+  void sample_widely();
+
+  /// Forms the scaled Jacobian on those points. False if it or a residual is not finite.
+  bool linearize();
+
+  /// After `linearize`. False if it finds no lower loss.
+  bool step();
+
+  DescentState& state() { return state_; }
+  train::LevenbergMarquardt& optimizer() { return optimizer_; }
+  const std::vector<train::TermRows>& rows() const { return rows_; }
+  const ir::Points& points(int term) const { return points_[term]; }
+  /// By term: the user's weight, times the mean of its equations' balance.
+  std::vector<double> weights() const;
+  double multiply_adds() const { return optimizer_.multiply_adds() + multiply_adds_; }
+
+ private:
+  std::vector<double> draw(bool whole_pools);
+  double sample_term(int term, std::size_t count, bool whole_pool);
+
+  const problem::Problem& problem_;
+  const ir::Model& model_;
+  ir::TrainingPlan plan_;
+  backend::Backend& backend_;
+  backend::VectorId parameters_;
+  DescentState state_;
+  std::int64_t iterations_ = 0;
+  train::LevenbergMarquardt optimizer_;
+  train::Balance balance_;
+  std::vector<ir::Points> pools_;  // by term; only kept ones last
+  std::vector<ir::Points> points_;
+  std::vector<train::TermRows> rows_;
+  double pass_cost_ = 0;
+  double multiply_adds_ = 0;
+};
+
+}  // namespace jetpinn::solver

@@ -1,0 +1,193 @@
+#include "solve/training/judge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "solve/training/diagnosis.hpp"
+#include "solve/training/sensitivity.hpp"
+
+namespace jetpinn::solver {
+namespace {
+
+constexpr backend::VectorId kParameters = 0;
+
+double rms(const problem::Problem& problem, const std::vector<double>& losses, int term) {
+  return std::sqrt(losses[term] / problem.model().terms[term].stages);
+}
+
+/// A loss that is NaN is the worst.
+int worst_term(const problem::Problem& problem, const std::vector<double>& losses) {
+  int worst = 0;
+  double largest = -1;
+  for (int term = 0; term < std::ssize(losses) && !std::isnan(largest); ++term) {
+    if (problem.term_points(term).is_data || rms(problem, losses, term) <= largest) continue;
+    worst = term;
+    largest = rms(problem, losses, term);
+  }
+  return worst;
+}
+
+}  // namespace
+
+double worst_residual(const problem::Problem& problem, const std::vector<double>& losses) {
+  const int term = worst_term(problem, losses);
+  return problem.term_points(term).is_data ? 0 : rms(problem, losses, term);
+}
+
+double allowed_error(double tolerance) { return std::max(1e-3, 100 * tolerance); }
+
+Judge::Judge(const problem::Problem& problem, const Journal& journal)
+    : problem_(problem),
+      journal_(journal),
+      backend_(journal.make_backend(problem.model(), problem.plan().precision)) {
+  backend_->reserve_vectors(kParameters + 1);
+}
+
+ir::Points Judge::latest_draw(int term) const {
+  // Enough points to find a thin layer that a small batch misses, and few enough to be quick.
+  constexpr std::size_t kFewest = 1 << 14;
+  const std::vector<ir::Term>& terms = problem_.model().terms;
+  const std::size_t fewest =
+      std::min(kFewest, 8 * kFewest / std::max<std::size_t>(terms.size(), terms[term].stages));
+  const problem::TermPoints& points = problem_.term_points(term);
+  if (points.count == 0) return {};
+  const std::size_t count =
+      points.exhaustive ? points.count
+                        : std::clamp(2 * points.count, fewest,
+                                     std::max(fewest, kMostFreshPoints / terms[term].stages));
+  return problem_.sample(term,
+                         {problem_.plan().seed, problem::Stream::Validation, draws_ - 1, 1, count});
+}
+
+std::vector<double> Judge::fresh_losses(const std::vector<double>& parameters) {
+  ++draws_;
+  for (int term = 0; term < std::ssize(problem_.model().terms); ++term) {
+    backend_->set_points(term, latest_draw(term));
+  }
+  return losses_on_same_points(parameters);
+}
+
+std::vector<double> Judge::losses_on_same_points(const std::vector<double>& parameters) {
+  backend_->write(kParameters, parameters);
+  return backend_->losses(kParameters);
+}
+
+void Judge::measure(const std::vector<double>& parameters, const CornerFading& fading,
+                    Verdict& verdict) {
+  ++draws_;
+  backend_->write(kParameters, parameters);
+  for (int term = 0; term < std::ssize(problem_.model().terms); ++term) {
+    const ir::Points points = latest_draw(term);
+    backend_->set_points(term, points);
+    const std::vector<double> residuals = backend_->residuals(kParameters, term);
+    const std::vector<double> weights = fading.weights(problem_, term, points);
+    double& loss = verdict.losses.emplace_back();
+    std::size_t worst = 0;
+    double largest = 0;
+    for (std::size_t row = 0; row < residuals.size(); ++row) {
+      const double square = weights[row % points.count] * residuals[row] * residuals[row];
+      loss += square / static_cast<double>(points.count);
+      if (square > largest) worst = row;
+      largest = std::max(largest, square);
+    }
+    if (!std::isfinite(loss) && !verdict.fault) {
+      verdict.fault = find_non_finite_residual(problem_, *backend_, kParameters, term, points)
+                          .value_or("the loss overflows");
+    }
+    if (problem_.term_points(term).is_data || largest == 0) continue;
+    if (verdict.worst_point && verdict.worst_point->residual >= std::sqrt(largest)) continue;
+    verdict.worst_point = {term, problem_.coordinates_of(points, 0, worst % points.count),
+                           std::sqrt(largest)};
+  }
+}
+
+bool Judge::zero_would_pass(double tolerance) {
+  // A term that is undefined at zero does not keep a network from coming close to it. A shifted
+  // field's zero is a constant of its own size, which may well be the answer.
+  const auto is_shifted = [](const problem::FieldScale& field) { return field.shift != 0; };
+  if (std::ranges::any_of(problem_.field_scales(), is_shifted)) return false;
+  const std::vector<double> losses =
+      losses_on_same_points(std::vector<double>(problem_.model().parameter_count));
+  for (int term = 0; term < std::ssize(losses); ++term) {
+    if (rms(problem_, losses, term) > tolerance) return false;
+  }
+  return true;
+}
+
+std::optional<std::string> Judge::misfit(const std::vector<double>& losses) const {
+  constexpr double kMostSigmas = 3;
+  constexpr double kMostShare = 0.3;  // of the data's scale
+  for (int term = 0; term < std::ssize(losses); ++term) {
+    const problem::TermPoints& points = problem_.term_points(term);
+    const ir::Term& lowered = problem_.model().terms[term];
+    const double size = rms(problem_, losses, term) / std::sqrt(lowered.equations());
+    if (!points.is_data || size <= (points.has_sigma ? kMostSigmas : kMostShare)) continue;
+    return fmt::format(
+        "the fit misses {} by {:.2g} times {}", lowered.name, size,
+        points.has_sigma ? "its sigma" : "its scale; if that is noise, give its sigma");
+  }
+  return std::nullopt;
+}
+
+void Judge::check_error(const std::vector<double>& parameters, const DescentState& state,
+                        double tolerance, Verdict& verdict) const {
+  constexpr double kUndetermined = 1e5;
+  if (!jacobian_is_affordable(problem_)) return;
+  const double factor = amplification({problem_, parameters}, state, journal_).value_or(0);
+  const double error = factor * worst_residual(problem_, verdict.losses);
+  if (!(factor <= kUndetermined)) {
+    verdict.converged = false;
+    verdict.hopeless = true;
+    verdict.assessment += fmt::format(
+        ", but the problem does not determine its solution: a change in a field or an unknown "
+        "shows {:.0e} times "
+        "smaller in the residuals. Look for a missing condition",
+        factor);
+  } else if (error > allowed_error(tolerance)) {
+    verdict.converged = false;
+    verdict.excess = error / allowed_error(tolerance);
+    verdict.assessment +=
+        fmt::format(", but this problem can hide an error of {:.0e} behind it", error);
+  } else if (factor > 0 && !has_data(problem_)) {
+    verdict.assessment += fmt::format("; that bounds the relative error at about {:.0e}", error);
+  }
+}
+
+Verdict Judge::judge(const std::vector<double>& parameters, std::optional<double> tolerance,
+                     const DescentState& state) {
+  Verdict verdict;
+  verdict.tolerance = tolerance;
+  measure(parameters, state.fading, verdict);
+  const double residual = worst_residual(problem_, verdict.losses);
+  verdict.assessment =
+      fmt::format("the worst RMS residual on fresh points is {:.2e} ({}{})", residual,
+                  problem_.model().terms[worst_term(problem_, verdict.losses)].name,
+                  state.fading.corners().empty() ? "" : ", faded near singular corners");
+  if (const auto missing = problem_.missing_condition()) {
+    verdict.hopeless = true;
+    verdict.assessment += ", but the solution is not unique: " + *missing;
+    return verdict;
+  }
+  if (!tolerance || verdict.fault) return verdict;
+  if (zero_would_pass(*tolerance)) {
+    verdict.hopeless = true;
+    verdict.assessment +=
+        ", but that proves nothing, since zero would meet the tolerance too: add a condition that "
+        "rules zero out, or tighten the tolerance";
+    return verdict;
+  }
+  verdict.excess = residual / *tolerance;
+  verdict.converged = verdict.excess <= 1;
+  verdict.assessment +=
+      fmt::format(", {} the tolerance {:.2e}", verdict.converged ? "within" : "above", *tolerance);
+  if (const auto missed = misfit(verdict.losses)) {
+    verdict.assessment += (verdict.converged ? ", but " : ", and ") + *missed;
+    verdict.converged = false;
+  }
+  if (verdict.converged) check_error(parameters, state, *tolerance, verdict);
+  return verdict;
+}
+
+}  // namespace jetpinn::solver

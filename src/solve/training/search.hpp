@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "solve/training/attempt.hpp"
+#include "solve/training/data_fit.hpp"
+#include "solve/training/field_probe.hpp"
+#include "solve/training/windows.hpp"
+
+namespace jetpinn::solver {
+
+/// Solves one window, or the whole problem, and acts on each stall: it fades singular corners,
+/// lets noisy data count less, or widens the networks.
+class Search {
+ public:
+  /// From the best of several starts.
+  Search(const problem::Problem& problem, Journal& journal);
+  /// From the parameters of the window before.
+  Search(const problem::Problem& problem, const Outcome& previous, Journal& journal);
+
+  enum class Pause {
+    Done,
+    Stalled,    // and it may not widen the networks beyond `widest`
+    OutOfWork,  // it has spent `budget` multiply-adds in all
+  };
+  Pause run(double budget, int widest);
+
+  double spent() const { return spent_ + attempt_->multiply_adds(); }
+  double score() const { return attempt_->score(); }
+  Outcome finish(Pause pause);
+
+ private:
+  void adopt(std::unique_ptr<Attempt> attempt);
+  double tolerance() const;
+  bool is_done();
+  bool has_stalled();
+  bool fade_corners();
+  bool relax_data();
+  bool widen(double budget, int widest);
+
+  problem::Problem problem_;
+  Journal& journal_;
+  ir::TrainingPlan plan_;
+  std::unique_ptr<Attempt> attempt_;
+  std::optional<FieldProbe> probe_;
+  std::vector<double> values_;  // of the probe, at the last review
+  std::vector<double> scores_;  // at each review of this attempt
+  DataFit fit_;
+  bool is_noisy_ = false;
+  double spent_ = 0;                   // by earlier attempts
+  double next_verdict_at_ = HUGE_VAL;  // a residual
+  std::optional<Verdict> verdict_;     // if it is final
+};
+
+}  // namespace jetpinn::solver
