@@ -77,6 +77,12 @@ Place::Place(expr::Scope& scope, const Region& region, const expr::Text& text, c
 int Place::dimension() const { return empty() ? 0 : cells_->front().patch.dimension(); }
 std::size_t Place::cell_count() const { return cells_->size(); }
 
+double Place::measure() const {
+  double total = 0;
+  for (const Cell& cell : *cells_) total += cell.measure();
+  return total;
+}
+
 bool Place::is_interior() const {
   return !empty() && dimension() + spans_stages_ == std::ssize(axes_);
 }

@@ -34,6 +34,8 @@ class Place {
   /// Over all sampled axes. 0 for isolated points, which are then the cells.
   int dimension() const;
   std::size_t cell_count() const;
+  /// In units of the box's sides; an estimate where a test or a curved surface cuts the place.
+  double measure() const;
   /// Whether it extends along every axis that is sampled, and is not pinned in time.
   bool is_interior() const;
   /// The values at which cells are pinned in time, ascending.

@@ -4,74 +4,116 @@
 
 #include <algorithm>
 
+#include "problem/describe_terms.hpp"
 #include "problem/determinacy.hpp"
+#include "problem/networks.hpp"
+#include "problem/windows.hpp"
 
 namespace jetpinn::problem {
 namespace {
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string line(std::string_view heading, std::string_view text) {
-  return fmt::format("{:<11}{}\n", heading, text);
-}
-
-std::string describe_domain(const std::vector<Axis>& axes) {
+std::string describe_axes(const std::vector<Axis>& axes, Axis::Kind kind) {
   Words sides;
-  for (const Axis& axis : axes)
-    sides.push_back(fmt::format("{} in [{}, {}]", axis.name, axis.low, axis.high));
-  return fmt::format("{}", fmt::join(sides, ", "));
-}
-
-std::string describe_derivatives(std::vector<expr::Partial> partials,
-                                 const std::vector<Axis>& axes) {
-  std::sort(partials.begin(), partials.end(), [](expr::Partial a, expr::Partial b) {
-    return std::pair(a.order(), a) < std::pair(b.order(), b);
-  });
-  Words names;
-  for (const expr::Partial partial : partials) {
-    if (partial.order() == 0) continue;
-    std::string name = partial.order() == 1 ? "d/" : fmt::format("d{}/", partial.order());
-    for (int i = 0; i < partial.order(); ++i) name += "d" + axes[partial.axis(i)].name;
-    names.push_back(name);
+  for (const Axis& axis : axes) {
+    if (axis.kind != kind) continue;
+    sides.push_back(fmt::format("{} in [{}, {}]{}{}", axis.name, axis.low, axis.high,
+                                axis.periodic ? " (periodic)" : "",
+                                axis.logarithmic ? " (logarithmic)" : ""));
   }
-  return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+  return joined(sides);
 }
 
-std::string describe_layout(const ir::JetLayout& layout) {
-  Words parts = {"the value"};
-  for (int order = 1; order <= math::kMaxOrder; ++order) {
-    const auto count = std::count_if(layout.directions.begin(), layout.directions.end(),
-                                     [order](const ir::Direction& d) { return d.order == order; });
-    if (count > 0)
-      parts.push_back(fmt::format("{} to order {}", counted(count, "direction"), order));
-  }
-  if (layout.has_sum()) parts.emplace_back("a weighted sum of derivatives");
-  return fmt::format("{} ({})", counted(layout.components(), "component"), fmt::join(parts, ", "));
+std::string describe_domain(const Statement& statement) {
+  std::string text = line("domain", describe_axes(statement.axes(), Axis::Kind::Domain));
+  if (!statement.region_text.empty()) text += line("region", expr::abridged(statement.region_text));
+  const std::string parameters = describe_axes(statement.axes(), Axis::Kind::Parameter);
+  return parameters.empty() ? text : text + line("parameters", parameters);
 }
 
-std::string describe_term(const Requirement& requirement, const ir::Term& term,
-                          const std::string& derivatives) {
-  const TermPoints& points = requirement.points;
+std::string describe_unknown(const UnknownStatement& unknown) {
+  const std::string text = fmt::format("{}, from {}", unknown.name, unknown.start);
+  if (!unknown.range) return text;
+  return fmt::format("{}, within [{}, {}]", text, unknown.range->first, unknown.range->second);
+}
+
+std::string describe_table(const Table& table) {
+  const auto [least, most] = std::ranges::minmax(table.values);
   std::string text =
-      line("term", fmt::format("{}, weight {}, on {}: {}{}", term.name, term.weight,
-                               expr::abridged(points.place), counted(points.count, "point"),
-                               points.kept ? ", kept" : ""));
-  for (const std::string& equation : requirement.equations)
-    text += line("", expr::abridged(equation));
-  text += line("", "derivatives: " + derivatives);
-  for (const ir::Evaluation& evaluation : term.evaluations) {
-    text += line("", "carries " + describe_layout(evaluation.layout));
+      line("table", fmt::format("{}({}) from {}: values from {:g} to {:g}", table.name,
+                                joined(table.variables), table.file, least, most));
+  for (std::size_t i = 0; i < table.variables.size(); ++i) {
+    const std::vector<double>& knots = table.knots[i];
+    text += line("", fmt::format("{} knots of {}, from {:g} to {:g}", knots.size(),
+                                 table.variables[i], knots.front(), knots.back()));
   }
   return text;
 }
 
-std::string describe_network(const network::Architecture& architecture, const ir::Model& model) {
-  return fmt::format("{}, depth {}, width {}, {}; {}", network_kinds().word(architecture.kind),
-                     architecture.depth, architecture.width,
-                     activations().word(architecture.activation),
-                     counted(model.parameter_count, "parameter"));
+std::string describe_scales(const Statement& statement, const Scales& scales) {
+  std::string text =
+      line("scales", fmt::format("each axis is mapped to [-1, 1]; the rest are {}, unless given",
+                                 statement.options.automatic_scales ? "automatic" : "1"));
+  for (std::size_t i = 0; i < statement.fields.size(); ++i) {
+    text += line("", fmt::format("{}: size {:.3g}, shift {:g}", statement.fields[i],
+                                 scales.fields[i].scale, scales.fields[i].shift));
+  }
+  for (std::size_t i = 0; i < statement.unknowns.size(); ++i) {
+    text +=
+        line("", fmt::format("{}: size {:.3g}", statement.unknowns[i].name, scales.unknowns[i]));
+  }
+  return text;
+}
+
+std::string describe_time(const Statement& statement) {
+  const std::optional<int> time = statement.time_axis();
+  if (!time) return "";
+  const int stages = statement.options.stages;
+  const int windows = statement.options.plan.windows;
+  std::string text = stages > 0 ? fmt::format("discrete, by the Gauss-Legendre method with {}",
+                                              counted(stages, "stage"))
+                                : "continuous";
+  if (windows > 0) {
+    const Axis& axis = statement.axes()[*time];
+    text += fmt::format(", in {} of length {:g}", counted(windows, "window"),
+                        (axis.high - axis.low) / windows);
+  }
+  text = line("time", text);
+  if (windows < 2) return text;
+  Words tied;
+  for (const Tie& tie : ties_of(statement)) tied.push_back(tie.text);
+  return text + line("", "each later window takes over " + joined(tied));
+}
+
+std::string describe_architecture(const network::Architecture& a) {
+  std::string text = fmt::format("{}, depth {}, width {}, {}", network_kinds().word(a.kind),
+                                 a.depth, a.width, activations().word(a.activation));
+  if (a.kind == network::Kind::AntisymmetricRnn) {
+    text += fmt::format(", epsilon {:g}, gamma {:g}", a.epsilon, a.gamma);
+  }
+  if (network::is_recurrent(a.kind)) text += ", readout " + readouts().word(a.readout);
+  if (a.fourier.features > 0) {
+    text += fmt::format(", {} of scale {:g}", counted(a.fourier.features, "Fourier feature"),
+                        a.fourier.scale);
+  }
+  return text;
+}
+
+std::string describe_network(const Statement& statement, const Problem& problem,
+                             std::size_t index) {
+  const network::Architecture& architecture = problem.architectures()[index];
+  const NetworkRole& role = statement.networks[index];
+  const int parameters = network::build_model({.networks = {plan_of(statement, role, architecture)},
+                                               .stages = problem.stages() + 1})
+                             .parameter_count;
+  Words fields;
+  for (const int field : role.fields) fields.push_back(statement.fields[field]);
+  Words inputs;
+  for (const int axis : role.inputs) inputs.push_back(statement.axes()[axis].name);
+  const bool grows = architecture.free_size && statement.options.plan.stages.empty();
+  return line("network",
+              fmt::format("{}; {}{}", describe_architecture(architecture),
+                          counted(parameters, "parameter"), grows ? " to start with" : "")) +
+         line("", fmt::format("gives {} of {}", joined(fields), joined(inputs)));
 }
 
 std::string describe_sampling(const Options& options) {
@@ -140,24 +182,27 @@ std::string describe_determinacy(const Statement& statement) {
 
 }  // namespace
 
-std::string describe(const Statement& statement, const ir::Model& model,
-                     const std::vector<std::vector<expr::Partial>>& partials) {
+std::string describe(const Statement& statement, const Scales& scales,
+                     const std::vector<Term>& terms, const Problem& problem) {
   const Options& options = statement.options;
-  std::string text = line("fields", fmt::format("{}", fmt::join(statement.fields, ", ")));
-  text += line("domain", describe_domain(statement.axes));
-  text += line("scales", "each axis is mapped to [-1, 1]; fields and equations are not scaled");
-  for (std::size_t i = 0; i < model.terms.size(); ++i) {
-    text += describe_term(statement.requirements[i], model.terms[i],
-                          describe_derivatives(partials[i], statement.axes));
+  std::string text = line("fields", joined(statement.fields)) + describe_domain(statement);
+  for (const UnknownStatement& unknown : statement.unknowns) {
+    text += line("unknown", describe_unknown(unknown));
   }
-  text += line("network", describe_network(options.architecture, model));
+  for (const Table& table : statement.tables) text += describe_table(table);
+  text += describe_time(statement) + describe_scales(statement, scales);
+  text += describe_terms(statement, terms);
+  for (std::size_t i = 0; i < statement.networks.size(); ++i) {
+    text += describe_network(statement, problem, i);
+  }
   text += line("sampling", describe_sampling(options));
   text += line("weighting", describe_weighting(options.plan));
-  if (options.plan.stages.empty()) text += line("train", "the default stages");
+  if (options.plan.stages.empty()) text += line("train", "the default strategy");
   for (const ir::TrainingStage& stage : options.plan.stages)
     text += line("train", describe_stage(stage));
   text += line("run", describe_run(options.plan));
   if (statement.reference) text += describe_reference(*statement.reference);
+  for (const std::string& note : statement.notes) text += line("note", note);
   return text + describe_determinacy(statement);
 }
 

@@ -3,14 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "expr/partial.hpp"
-#include "ir/model.hpp"
-#include "problem/statement.hpp"
+#include "problem/terms.hpp"
 
 namespace jetpinn::problem {
 
-/// `partials` are those that each term uses.
-std::string describe(const Statement& statement, const ir::Model& model,
-                     const std::vector<std::vector<expr::Partial>>& partials);
+/// The other arguments are the parts of `problem`.
+std::string describe(const Statement& statement, const Scales& scales,
+                     const std::vector<Term>& terms, const Problem& problem);
 
 }  // namespace jetpinn::problem

@@ -3,7 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
+
+#include "expr/sites.hpp"
+#include "problem/orders.hpp"
 
 namespace jetpinn::problem {
 namespace {
@@ -12,58 +17,25 @@ using expr::Graph;
 using expr::Id;
 using expr::Node;
 
-/// The highest derivative along one axis, for each field that is there at all.
-using Orders = std::map<int, int>;
+bool is_interior(const Requirement& requirement) {
+  return !requirement.is_data() && requirement.place->is_interior();
+}
 
-Orders orders_along(const Graph& graph, const std::vector<Id>& roots, int axis) {
-  Orders orders;
-  for (const Id id : graph.postorder(roots)) {
-    const Node node = graph[id];
-    if (node.kind != Node::Kind::Field) continue;
-    int order = 0;
-    for (int i = 0; i < node.partial().order(); ++i) order += node.partial().axis(i) == axis;
-    orders[node.field()] = std::max(orders[node.field()], order);
+/// At how many values of the axis an equation is pinned; for data, at most as many as can matter.
+int slices_of(const Statement& statement, const Requirement& requirement, std::size_t equation,
+              int axis) {
+  if (!requirement.is_data()) return requirement.place->slices_along(axis);
+  const Observations& observations = requirement.observations;
+  const std::size_t enough = math::kMaxOrder * statement.fields.size();
+  std::set<double> slices;
+  for (std::size_t row = 0; row < observations.rows() && slices.size() < enough; ++row) {
+    if (std::isnan(observations.quantities[equation].values[row])) continue;
+    slices.insert(observations.coordinates[row * statement.axes().size() + axis]);
   }
-  return orders;
+  return static_cast<int>(slices.size());
 }
 
-int highest(const Orders& orders) {
-  int most = 0;
-  for (const auto& [field, order] : orders) most = std::max(most, order);
-  return most;
-}
-
-std::vector<Id> weighted_residuals(const Statement& statement) {
-  std::vector<Id> residuals;
-  for (const Requirement& requirement : statement.requirements) {
-    if (requirement.weight == 0) continue;
-    residuals.insert(residuals.end(), requirement.residuals.begin(), requirement.residuals.end());
-  }
-  return residuals;
-}
-
-/// Whether a time derivative has a factor that varies in time. Where such a factor vanishes it does
-/// the work of a condition, as in u = 1 + t*w.
-bool may_build_in_a_start(const Statement& statement, int time) {
-  const Graph& graph = statement.scope.graph();
-  std::vector<bool> uses_time(graph.size());
-  std::vector<Id> scaled;
-  for (const Id id : graph.postorder(weighted_residuals(statement))) {
-    const Node node = graph[id];
-    uses_time[id] = node.kind == Node::Kind::Coordinate && node.arguments[0] == time;
-    const bool is_sum = node.is(expr::Opcode::Add) || node.is(expr::Opcode::Subtract);
-    for (int i = 0; i < node.arity(); ++i) {
-      if (!uses_time[node.arguments[i]]) continue;
-      uses_time[id] = true;
-      for (int other = 0; other < node.arity() && !is_sum; ++other) {
-        if (other != i) scaled.push_back(node.arguments[other]);
-      }
-    }
-  }
-  return highest(orders_along(graph, scaled, time)) > 0;
-}
-
-/// How many conditions in time the equations call for, and how many there are.
+/// How many conditions along one axis the equations call for, and how many there are.
 struct Tally {
   Orders needed;  // by field
   int needed_by_equations = 0;
@@ -80,9 +52,9 @@ struct Tally {
     }
   }
 
-  void add_at_instants(const Orders& orders, int instants) {
-    given_in_all += instants;
-    for (const auto& [field, order] : orders) given[field] += instants;
+  void add_on_slices(const Orders& orders, int slices) {
+    given_in_all += slices;
+    for (const auto& [field, order] : orders) given[field] += slices;
   }
 
   /// In a system, a condition on one field can pin another.
@@ -93,17 +65,18 @@ struct Tally {
   }
 };
 
-Tally count_conditions(const Statement& statement, int time) {
+Tally count_conditions(const Statement& statement, int axis) {
   Tally tally;
   for (const Requirement& requirement : statement.requirements) {
     if (requirement.weight == 0) continue;
-    const int instants = requirement.place->slices_along(time);
-    for (const Id residual : requirement.residuals) {
-      const Orders orders = orders_along(statement.scope.graph(), {residual}, time);
-      if (requirement.place->dimension() == std::ssize(statement.axes)) {
-        tally.add_interior(orders, requirement.name != "pde");
+    for (std::size_t i = 0; i < requirement.equations.size(); ++i) {
+      const Orders orders =
+          orders_along(statement.scope.graph(), {requirement.equations[i].residual}, axis);
+      if (orders.empty()) continue;  // it pins an unknown
+      if (is_interior(requirement)) {
+        tally.add_interior(orders, requirement.kind == Requirement::Kind::Condition);
       } else {
-        tally.add_at_instants(orders, instants);
+        tally.add_on_slices(orders, slices_of(statement, requirement, i, axis));
       }
     }
   }
@@ -111,36 +84,89 @@ Tally count_conditions(const Statement& statement, int time) {
 }
 
 std::optional<std::string> missing_start(const Statement& statement) {
-  const auto axis = std::ranges::find_if(statement.axes, &Axis::is_time);
-  if (axis == statement.axes.end()) return std::nullopt;
-  const auto time = static_cast<int>(axis - statement.axes.begin());
-  Tally tally = count_conditions(statement, time);
-  if (tally.has_enough_in_all() || may_build_in_a_start(statement, time)) return std::nullopt;
+  const std::optional<int> time = statement.time_axis();
+  if (!time || statement.axes()[*time].periodic) return std::nullopt;
+  Tally tally = count_conditions(statement, *time);
+  if (tally.has_enough_in_all() || may_build_in_a_start(statement)) {
+    return std::nullopt;
+  }
   for (const auto& [field, order] : tally.needed) {
     if (tally.given[field] >= order) continue;
     return fmt::format(
         "'{}' is of order {} in t, so it needs {} at a fixed time such as t = {}, and it has {}",
         statement.fields[field], order,
-        order == 1 ? "a condition" : fmt::format("{} conditions", order), axis->low,
-        tally.given[field]);
+        order == 1 ? "a condition" : fmt::format("{} conditions", order),
+        statement.axes()[*time].low, tally.given[field]);
   }
   return std::nullopt;
 }
 
-bool defines_from_a_field(const expr::Scope& scope) {
-  return std::ranges::any_of(scope.names(), [&](const std::string& name) {
-    const std::optional<expr::Mention> mention = scope.find(name);
-    return mention && mention->symbol->kind == expr::Symbol::Kind::Definition &&
-           scope.graph()[mention->symbol->value.id].live;
-  });
+/// Whether there is one equation on a box, and conditions on slices alone, so that they can be
+/// counted. Data, integrals and definitions may hold any number of further ones.
+bool is_countable(const Statement& statement) {
+  const Graph& graph = statement.scope.graph();
+  const std::vector<Requirement>& requirements = statement.requirements;
+  const auto lies_on_slices = [&](const Requirement& condition) {
+    if (condition.kind != Requirement::Kind::Condition) return false;
+    for (const Id residual : condition.residuals()) {
+      if (!expr::uses(graph, {residual}, Node::Kind::Field)) return false;
+    }
+    for (int axis = 0; axis < std::ssize(statement.axes()); ++axis) {
+      if (condition.place->slices_along(axis) > 0) return true;
+    }
+    return false;
+  };
+  return !requirements.empty() && requirements.front().kind == Requirement::Kind::Equations &&
+         requirements.front().equations.size() == 1 && statement.region.is_box() &&
+         std::all_of(requirements.begin() + 1, requirements.end(), lies_on_slices) &&
+         statement.derived_quantities().empty();
+}
+
+/// An unknown, or a field beyond the first, takes more than the conditions of the forward problem.
+std::optional<std::string> missing_observation(const Statement& statement) {
+  if (statement.unknowns.empty() && statement.fields.size() == 1) return std::nullopt;
+  if (!is_countable(statement)) return std::nullopt;
+  for (int axis = 0; axis < std::ssize(statement.axes()); ++axis) {
+    const Tally tally = count_conditions(statement, axis);
+    const int needed = statement.axes()[axis].periodic ? 0 : tally.needed_by_equations;
+    if (tally.given_in_all != needed) return std::nullopt;
+  }
+  return fmt::format(
+      "the conditions are only those that one field needs, so it takes data or a further "
+      "condition to determine '{}'",
+      statement.unknowns.empty() ? statement.fields.back() : statement.unknowns.front().name);
 }
 
 }  // namespace
 
+bool may_build_in_a_start(const Statement& statement) {
+  // Stages never reach the first time, where the factor would vanish.
+  if (statement.options.stages > 0) return false;
+  const int time = statement.time_axis().value();
+  const Graph& graph = statement.scope.graph();
+  std::vector<bool> uses_time(graph.size());
+  std::vector<Id> scaled;
+  for (const Id id : graph.postorder(statement.weighted_residuals())) {
+    const Node node = graph[id];
+    uses_time[id] = node.kind == Node::Kind::Coordinate && node.arguments[0] == time;
+    const bool is_sum = node.is(expr::Opcode::Add) || node.is(expr::Opcode::Subtract);
+    for (int i = 0; i < node.arity(); ++i) {
+      if (!uses_time[node.arguments[i]]) continue;
+      uses_time[id] = true;
+      for (int other = 0; other < node.arity() && !is_sum; ++other) {
+        if (other != i) scaled.push_back(node.arguments[other]);
+      }
+    }
+  }
+  return highest(orders_along(graph, scaled, time)) > 0;
+}
+
 std::optional<std::string> missing_condition(const Statement& statement) {
+  if (statement.requirements.empty()) return std::nullopt;
   if (std::optional<std::string> start = missing_start(statement)) return start;
+  if (std::optional<std::string> observation = missing_observation(statement)) return observation;
   // A pressure beside other fields, or a stream function behind definitions, is a mere gauge.
-  if (statement.fields.size() > 1 || defines_from_a_field(statement.scope) ||
+  if (statement.fields.size() > 1 || !statement.derived_quantities().empty() ||
       floating_fields(statement).empty()) {
     return std::nullopt;
   }
@@ -151,9 +177,10 @@ std::optional<std::string> missing_condition(const Statement& statement) {
 }
 
 std::vector<std::string> floating_fields(const Statement& statement) {
+  if (statement.requirements.empty()) return {};
   const Graph& graph = statement.scope.graph();
   std::vector<bool> has_value(statement.fields.size());
-  for (const Id id : graph.postorder(weighted_residuals(statement))) {
+  for (const Id id : graph.postorder(statement.weighted_residuals())) {
     const Node node = graph[id];
     if (node.kind == Node::Kind::Field && node.partial().order() == 0) {
       has_value[node.field()] = true;

@@ -50,6 +50,8 @@ class DiscreteTime {
 
   /// Whether the equations give the field's time derivative.
   bool evolves(int field) const { return rates_[field].has_value(); }
+  /// The field whose time derivative a top-level equation gives, if any.
+  std::optional<int> solved_for(std::size_t equation) const { return solved_for_[equation]; }
 
   /// The term `pde`, with one residual for each top-level equation: the agreement of one evolving
   /// field, over that field's scale, or an equation without a time derivative, over its own.

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "expr/lexer.hpp"
+#include "problem/tableau.hpp"
 
 namespace jetpinn::problem {
 namespace {
@@ -13,10 +14,9 @@ namespace {
 constexpr math::AnnealingRule kDefaultAnnealing{
     .every = 10, .statistic = math::Statistic::Mean, .weighted = false, .alpha = 0.9};
 
-constexpr int kMaxWidth = 4096;
-constexpr int kMaxDepth = 128;
+constexpr int kMaxWindows = 10'000;
 constexpr int kMaxHistory = 1000;
-constexpr std::size_t kMaxStages = 1000;
+constexpr std::size_t kMaxTrainingStages = 1000;
 constexpr std::int64_t kMaxSteps = 1'000'000'000'000;
 
 double as_share(const Setting& setting, expr::Scope& scope) {
@@ -25,36 +25,13 @@ double as_share(const Setting& setting, expr::Scope& scope) {
   return value;
 }
 
-/// Refuses those of `keys` that the table has.
-void refuse_keys(const Setting& table, const Words& keys, std::string_view needed) {
-  for (const std::string& key : keys) {
-    if (const Setting* entry = table.find(key))
-      entry->fail(fmt::format("applies only with {}", needed));
+void read_time(const Setting& table, expr::Scope& scope, Options& options) {
+  expect_keys(table, {"stages", "windows"});
+  if (const Setting* stages = table.find("stages")) {
+    options.stages = static_cast<int>(as_integer(*stages, scope, 1, kMaxStages));
   }
-}
-
-void read_network(const Setting& setting, expr::Scope& scope, bool grows,
-                  network::Architecture& architecture) {
-  const std::vector<const Setting*> networks = setting.items();
-  if (networks.empty()) return;
-  if (networks.size() > 1)
-    networks[1]->origin.fail("several networks are not supported in this version");
-  const Setting& table = *networks.front();
-  expect_keys(table, {"kind", "width", "depth", "activation"},
-              {"fourier", "fields", "inputs", "epsilon", "gamma", "readout"});
-  if (const Setting* kind = table.find("kind")) architecture.kind = network_kinds().read(*kind);
-  const bool free_size = table.find("width") == nullptr && table.find("depth") == nullptr;
-  architecture = network::default_architecture(architecture.kind, 1, grows && free_size);
-  architecture.free_size = free_size;
-  if (const Setting* width = table.find("width")) {
-    architecture.width = static_cast<int>(as_integer(*width, scope, 1, kMaxWidth));
-  }
-  if (const Setting* depth = table.find("depth")) {
-    architecture.depth = static_cast<int>(as_integer(*depth, scope, 1, kMaxDepth));
-  }
-  if (const Setting* activation = table.find("activation")) {
-    architecture.activation = activations().read(*activation);
-    architecture.free_activation = false;
+  if (const Setting* windows = table.find("windows")) {
+    options.plan.windows = static_cast<int>(as_integer(*windows, scope, 1, kMaxWindows));
   }
 }
 
@@ -62,7 +39,7 @@ void read_sampling(const Setting& table, expr::Scope& scope, Options& options) {
   expect_keys(table, {"interior", "boundary", "method", "every"});
   Sampling& sampling = options.sampling;
   if (const Setting* count = table.find("interior")) {
-    sampling.interior = as_integer(*count, scope, 1, kMaxPoints);
+    sampling.interior = as_integer(*count, scope, options.stages > 0 ? 0 : 1, kMaxPoints);
   }
   if (const Setting* count = table.find("boundary")) {
     sampling.boundary = as_integer(*count, scope, 1, kMaxPoints);
@@ -99,7 +76,8 @@ void read_weighting(const Setting& table, expr::Scope& scope, bool has_equations
   }
   if (!has_equations) {
     method->origin.fail(
-        "annealing balances the conditions against the top-level 'equations', and there are none");
+        "annealing balances the conditions against the points of the top-level 'equations', and "
+        "there are none");
   }
   const auto is_adam = [](const auto& stage) { return stage.optimizer == ir::Optimizer::Adam; };
   if (!plan.stages.empty() && std::none_of(plan.stages.begin(), plan.stages.end(), is_adam)) {
@@ -154,14 +132,17 @@ ir::TrainingStage read_stage(const Setting& table, expr::Scope& scope) {
   return stage;
 }
 
-void read_run(const Setting& table, expr::Scope& scope, ir::TrainingPlan& plan) {
+void read_run(const Setting& table, expr::Scope& scope, Options& options) {
+  ir::TrainingPlan& plan = options.plan;
   expect_keys(table, {"seed", "precision", "scaling", "tolerance", "max_seconds"});
   if (const Setting* seed = table.find("seed")) {
     plan.seed = as_integer(*seed, scope, 0, std::numeric_limits<std::int64_t>::max());
   }
   if (const Setting* precision = table.find("precision"))
     plan.precision = precisions().read(*precision);
-  if (const Setting* scaling = table.find("scaling")) as_choice(*scaling, {"inputs"}, {"auto"});
+  if (const Setting* scaling = table.find("scaling")) {
+    options.automatic_scales = as_choice(*scaling, {"auto", "inputs"}) == 0;
+  }
   if (const Setting* tolerance = table.find("tolerance"))
     plan.tolerance = as_positive(*tolerance, scope);
   if (const Setting* seconds = table.find("max_seconds"))
@@ -172,33 +153,35 @@ void read_run(const Setting& table, expr::Scope& scope, ir::TrainingPlan& plan) 
 
 Options read_options(const Setting& root, expr::Scope& scope) {
   Options options;
+  if (const Setting* table = root.find("time")) read_time(*table, scope, options);
   if (const Setting* table = root.find("sampling")) read_sampling(*table, scope, options);
   if (const Setting* train = root.find("train")) {
     const std::vector<const Setting*> stages = train->items();
-    if (stages.size() > kMaxStages) train->fail(fmt::format("has more than {} stages", kMaxStages));
+    if (stages.size() > kMaxTrainingStages)
+      train->fail(fmt::format("has more than {} stages", kMaxTrainingStages));
     for (const Setting* stage : stages) options.plan.stages.push_back(read_stage(*stage, scope));
   }
-  const bool grows = options.plan.stages.empty();
-  options.architecture = network::default_architecture(network::Kind::Mlp, 1, grows);
-  if (const Setting* table = root.find("network"))
-    read_network(*table, scope, grows, options.architecture);
   if (const Setting* table = root.find("weighting")) {
-    const Setting* equations = root.find("equations");
-    const bool has_equations = equations != nullptr && !equations->items().empty();
+    const bool has_equations =
+        !items_of(root, "equations").empty() && options.sampling.interior != 0;
     read_weighting(*table, scope, has_equations, options.plan);
   }
-  if (const Setting* table = root.find("run")) read_run(*table, scope, options.plan);
+  if (const Setting* table = root.find("run")) read_run(*table, scope, options);
   return options;
 }
 
 Choices<network::Kind> network_kinds() {
-  return {
-      {"mlp", "gated"}, {network::Kind::Mlp, network::Kind::Gated}, {"rnn", "antisymmetric_rnn"}};
+  using enum network::Kind;
+  return {{"mlp", "gated", "rnn", "antisymmetric_rnn"}, {Mlp, Gated, Rnn, AntisymmetricRnn}};
 }
 
 Choices<math::Activation> activations() {
   using enum math::Activation;
   return {{"tanh", "sin", "silu"}, {Tanh, Sin, Silu}};
+}
+
+Choices<network::Readout> readouts() {
+  return {{"shared", "per_stage"}, {network::Readout::Shared, network::Readout::PerStage}};
 }
 
 Choices<geometry::Method> sampling_methods() {

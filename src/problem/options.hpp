@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "geometry/unit_points.hpp"
 #include "ir/training_plan.hpp"
@@ -21,16 +22,19 @@ struct Sampling {
 
 /// How to solve the problem.
 struct Options {
-  network::Architecture architecture;
+  std::vector<network::Architecture> architectures;
+  int stages = 0;  // q in discrete time
+  bool automatic_scales = true;
   Sampling sampling;
   ir::TrainingPlan plan;
 };
 
-/// From [network], [sampling], [weighting], [[train]] and [run].
+/// From [time], [sampling], [weighting], [[train]] and [run]; without the architectures.
 Options read_options(const Setting& root, expr::Scope& scope);
 
 Choices<network::Kind> network_kinds();
 Choices<math::Activation> activations();
+Choices<network::Readout> readouts();
 Choices<geometry::Method> sampling_methods();
 Choices<ir::Optimizer> optimizers();
 Choices<ir::Precision> precisions();

@@ -49,7 +49,7 @@ struct Draw {
 
 /// How a term is to be sampled.
 struct TermPoints {
-  std::size_t count = 0;     // 0 only in a window that the term does not reach: leave it out there
+  std::size_t count = 0;     // 0 if the term has no points in this window: leave it out there
   bool kept = false;         // drawn once: the condition says `points`, or it is exhaustive
   bool exhaustive = false;   // just `count` isolated points or data rows; a draw gives them all
   bool count_given = false;  // by the user, in [sampling] or with `points`
@@ -142,14 +142,18 @@ class Problem {
   std::optional<std::string> why_no_windows() const;
   /// The whole problem from time `low` to `high`, with this one's architectures and the same
   /// scales. It has the same terms in the same order, though some may have no points, and a term's
-  /// columns and results may differ between windows. Unless `low` is the first time, the terms that
-  /// are pinned there tie the solution to `start`. If that is empty, the window can only be
-  /// evaluated, and has no terms.
+  /// columns and results may differ between windows. Unless `low` is the first time, the first term
+  /// that is pinned there ties the solution to `start`. If that is empty, the window can only be
+  /// evaluated, and has no terms. Windows are for problems that `why_no_windows` passes.
   Problem window(double low, double high, StartValues start) const;
 
-  /// The term `pde` if there are top-level equations, then the conditions, and then the data.
+  /// The term `pde` if there are top-level equations with points, then the conditions, and then the
+  /// data. Last comes `continuity`, if the file asks for windows and no term is pinned at the first
+  /// time; it has points only in later windows.
   const ir::Model& model() const;
   const TermPoints& term_points(int term) const;
+  /// What each of a term's residuals is divided by; 1 where that is a sigma.
+  const std::vector<double>& equation_scales(int term) const;
   ir::Points sample(int term, const Draw& draw) const;
   /// The physical coordinates of one point of a sample.
   std::vector<double> coordinates_of(const ir::Points& points, int batch, std::size_t point) const;

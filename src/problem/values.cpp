@@ -26,13 +26,19 @@ void expect_table(const Setting& setting) {
   if (setting.kind != Kind::Table) setting.fail("must be a table of keys and values");
 }
 
-void expect_keys(const Setting& table, const Words& known, const Words& unbuilt) {
+void expect_keys(const Setting& table, const Words& known) {
   expect_table(table);
   for (const Setting& entry : table.children) {
     if (contains(known, entry.key)) continue;
-    if (contains(unbuilt, entry.key)) entry.origin.fail(expr::unsupported(entry.path));
     refuse_if_misplaced(entry);
     entry.origin.fail(fmt::format("unknown key '{}' {}", entry.path, listing(entry.key, known)));
+  }
+}
+
+void refuse_keys(const Setting& table, const Words& keys, std::string_view needed) {
+  for (const std::string& key : keys) {
+    if (const Setting* entry = table.find(key))
+      entry->fail(fmt::format("applies only with {}", needed));
   }
 }
 
@@ -48,6 +54,23 @@ const Setting& required(const Setting& table, std::string_view key) {
   const Setting* entry = table.find(key);
   if (entry == nullptr) table.fail(fmt::format("needs '{}'", key));
   return *entry;
+}
+
+std::vector<const Setting*> items_of(const Setting& table, std::string_view key) {
+  const Setting* list = table.find(key);
+  return list != nullptr ? list->items() : std::vector<const Setting*>();
+}
+
+const std::vector<Setting>& named_entries(const Setting& table) {
+  expect_table(table);
+  for (const Setting& entry : table.children) refuse_if_misplaced(entry);
+  return table.children;
+}
+
+void check_count(const Setting& setting, std::size_t count, std::size_t most) {
+  if (count < 1 || count > most) {
+    setting.fail(fmt::format("must have from 1 to {} entries, but has {}", most, count));
+  }
 }
 
 expr::Text as_text(const Setting& setting) {
@@ -92,11 +115,8 @@ std::int64_t as_integer(const Setting& setting, expr::Scope& scope, std::int64_t
   return *whole;
 }
 
-std::size_t as_choice(const Setting& setting, const Words& known, const Words& unbuilt) {
+std::size_t as_choice(const Setting& setting, const Words& known) {
   const std::string word = as_text(setting).content;
-  if (contains(unbuilt, word)) {
-    setting.origin.fail(expr::unsupported(fmt::format("{} = \"{}\"", setting.path, word)));
-  }
   if (!contains(known, word)) {
     setting.fail(fmt::format("cannot be '{}' {}", expr::abridged(word), listing(word, known)));
   }

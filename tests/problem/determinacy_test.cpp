@@ -5,14 +5,14 @@
 namespace jetpinn::problem {
 namespace {
 
-using Overrides = std::vector<std::string>;
-
 const std::string kNoStart = "conditions.0={on='x = 0.5', equations='u = 1'}";
 const std::string kWave = "equations=u_tt = u_xx";
 const std::string kPair = "fields=['u', 'v']";
 const std::string kCoupled = "equations=['u_t = v', 'v_t = u_xx']";
 const std::string kPoisson = "equations=u_xx = cos(pi*x)";
 const std::string kSteady = "domain={x=[0, 1]}";
+const std::string kUnknown = "unknowns.k=1";
+const std::string kInverse = "equations=u_t = k*u_xx";
 const std::string kNeumann = "conditions={on='boundary', equations='u_x = 0'}";
 
 TEST(Determinacy, SaysWhatIsMissing) {
@@ -28,6 +28,14 @@ TEST(Determinacy, SaysWhatIsMissing) {
       {{kNoStart, "equations=[]", "conditions.2={on='interior', equations='u_t = u_xx'}"}, "'u'"},
       {{"fields=w", "define.u=x*(1 - x)*w", "conditions=[]"}, "'w' is of order 1"},
       {{kPoisson, kSteady, kNeumann}, "'u' appears only differentiated"},
+      {{kPoisson, kSteady, "conditions=[]", "periodic=x"}, "'u' appears only differentiated"},
+      {{"periodic=x", "conditions=[]"}, "it has 0"},
+      {{kNoStart, "time.stages=2"}, "it has 0"},
+      {{"fields=w", "define.u=x + t*w", "conditions=[]", "time.stages=2"}, "it has 0"},
+      {{kUnknown, kInverse}, "data or a further condition to determine 'k'"},
+      {{kUnknown, kInverse, "conditions.0.equations=k = 2"}, "it has 0"},
+      {{"fields=['u', 'k']", kInverse, "network=[{fields='u'}, {fields='k', inputs='x'}]"},
+       "to determine 'k'"},
   };
   for (const auto& [overrides, part] : cases) {
     const Problem problem = read(kHeat, overrides);
@@ -54,6 +62,12 @@ TEST(Determinacy, AcceptsEveryWayOfPinningAField) {
       {"fields=w", "define.u=x + (1 - exp(-t))^2*w", "conditions=[]", kWave},
       {"fields=w", "define.u=x*(1 - x)*w", "conditions=[]", kPoisson, kSteady},
       {kPoisson, kNoStart},
+      {"periodic=t", kNoStart},
+      {"conditions.0.equations=u = at(u, t = 2)"},
+      {"time.stages=2"},
+      {kUnknown, kInverse, "conditions.2={on='x = 0.5 and t = 1', equations='u = 0.1'}"},
+      {kUnknown, kInverse, "conditions.2={on='x = 0', equations='u_x = exp(-t)'}"},
+      {kUnknown, kInverse, "conditions.2={on='interior', equations='u = x*t', points=9}"},
   };
   for (const Overrides& overrides : cases) {
     const Problem problem = read(kHeat, overrides);

@@ -6,29 +6,11 @@
 #include <numbers>
 #include <sstream>
 
-#include "backend/reference/reference_backend.hpp"
-#include "network/initialization.hpp"
 #include "problem/portable_source.hpp"
 #include "tests/problem/support.hpp"
 
 namespace jetpinn::problem {
 namespace {
-
-using Numbers = std::vector<double>;
-
-/// Of the problem's untrained network, as [result][point].
-Numbers results_of(const ir::Model& model, const ir::Points& points) {
-  const auto backend = backend::make_reference_backend(model);
-  backend->reserve_vectors(1);
-  backend->write(0, network::initial_parameters(model, 1));
-  backend->set_points(0, points);
-  return backend->residuals(0, 0);
-}
-
-double quantity_at(const Problem& problem, const std::string& text, const Numbers& point) {
-  const Quantities quantities = problem.quantities({text});
-  return results_of(quantities.model(), quantities.points(point)).at(0);
-}
 
 TEST(Problem, HasWorkingDefaults) {
   const Problem problem = read(kHeat);
@@ -93,6 +75,34 @@ TEST(Problem, ReadsEveryOption) {
   }
 }
 
+TEST(Problem, LeavesToTheStrategyWhatTheFileLeavesOpen) {
+  const auto architecture = [](const Overrides& overrides) {
+    return read(kHeat, overrides).architectures().front();
+  };
+  EXPECT_TRUE(architecture({}).free_size && architecture({}).free_activation);
+  EXPECT_FALSE(architecture({"network.activation=tanh"}).free_activation);
+  EXPECT_FALSE(architecture({"network.depth=3"}).free_size);
+  EXPECT_EQ(architecture({"network.depth=3"}).width, 16);
+  EXPECT_EQ(architecture({"network.width=3"}).depth, 8);
+  EXPECT_EQ(architecture({"train={optimizer='lm',steps=1}"}).depth, 8);
+
+  EXPECT_EQ(read(kHeat).plan().adaptive, std::nullopt);
+  EXPECT_EQ(read(kHeat, {"sampling.method=adaptive"}).plan().adaptive, true);
+  EXPECT_EQ(read(kHeat, {"sampling.method=sobol"}).plan().adaptive, false);
+  const Problem counted = read(kHeat, {"sampling.boundary=9"});
+  EXPECT_TRUE(counted.term_points(1).count_given && !counted.term_points(0).count_given);
+}
+
+TEST(Problem, TakesOtherArchitecturesAndKeepsItsPoints) {
+  const Problem problem = read(kHeat, {"unknowns.k=1", "equations=u_t = k*u_xx"});
+  const Problem small = problem.with_architectures({{.width = 3, .depth = 1}});
+  EXPECT_EQ(small.model().parameter_count, 3 * 3 + 4 + 1);
+  EXPECT_EQ(small.unknowns().front().parameter, 13);
+  EXPECT_EQ(problem.unknowns().front().parameter, problem.model().parameter_count - 1);
+  EXPECT_EQ(probe(small, 0).points, probe(problem, 0).points);
+  EXPECT_THROW(problem.with_architectures({}), InputError);
+}
+
 TEST(Problem, OverridesApplyInOrder) {
   const Problem problem = read(kHeat + "[train]\nsteps = 5",
                                {"network.width=50", "network.kind=gated", "train.0.steps=100",
@@ -152,7 +162,7 @@ TEST(Problem, ABatchDependsOnlyOnItsOwnDraw) {
 
 TEST(Problem, ScalesFarCoordinatesAndHoistsInDouble) {
   const Problem problem = read(kHeat, {"domain.t=[1.7e9, 1700000064]", "conditions.0.on=t = 1.7e9",
-                                       "equations=u + t - 1.7e9"});
+                                       "equations=u + t - 1.7e9", "run.scaling=inputs"});
   const ir::Points points = problem.sample(0, {0, Stream::Training, 0, 2, 50});
   ASSERT_EQ(points.values.size(), 2U * 3 * 50);
   for (std::size_t i = 0; i < points.count; ++i) {
@@ -182,8 +192,9 @@ TEST(Problem, DerivativesOfTheNetworkMatchFiniteDifferences) {
 }
 
 TEST(Problem, TheSumEqualsItsPartsTakenOneByOne) {
-  const Problem problem = read(kHeat, {"domain.y=[-3, 5]", "network={width=6,depth=2,kind='gated'}",
-                                       "equations=u_t + u*u_x = 0.1*u_xx + 3*u_yy + x*y"});
+  const Problem problem =
+      read(kHeat, {"domain.y=[-3, 5]", "network={width=6,depth=2,kind='gated'}",
+                   "equations=u_t + u*u_x = 0.1*u_xx + 3*u_yy + x*y", "run.scaling=inputs"});
   ASSERT_EQ(problem.model().terms[0].evaluations[0].layout.components(), 4);
   const ir::Points points = problem.sample(0, {0, Stream::Training, 0, 1, 5});
   const Numbers residuals = results_of(problem.model(), points);
@@ -222,7 +233,7 @@ TEST(Problem, ServesEvaluation) {
   EXPECT_FALSE(problem.contains(Numbers{0.5, NAN}));
 }
 
-TEST(Problem, SharedProblemsLowerOrAreRefusedAsUnsupported) {
+TEST(Problem, SharedProblemsLowerWithoutComplaint) {
   const std::filesystem::path folder = JETPINN_SOURCE_DIR "/../shared/problems";
   if (!std::filesystem::is_directory(folder)) GTEST_SKIP() << "no " << folder;
   const std::map<std::string, int> components = {
@@ -232,13 +243,12 @@ TEST(Problem, SharedProblemsLowerOrAreRefusedAsUnsupported) {
     SCOPED_TRACE(entry.path());
     std::stringstream text;
     text << std::ifstream(entry.path()).rdbuf();
+    const Problem problem({text.str(), entry.path(), {}});
+    EXPECT_EQ(problem.missing_condition().value_or(""), "");
+    EXPECT_EQ(problem.describe().find("nan"), std::string::npos);
     const auto expected = components.find(entry.path().stem());
-    if (expected == components.end()) {
-      EXPECT_NE(refusal(text.str()).find("not supported in this version"), std::string::npos);
-    } else {
-      EXPECT_EQ(read(text.str()).model().terms[0].evaluations[0].layout.components(),
-                expected->second);
-    }
+    if (expected == components.end()) continue;
+    EXPECT_EQ(problem.model().terms[0].evaluations[0].layout.components(), expected->second);
   }
 }
 

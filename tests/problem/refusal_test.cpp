@@ -80,10 +80,8 @@ TEST(Refusal, Equations) {
                     {"u_t = @diff(sign(u), x)", "across a jump"},
                     {"u_t = @diff(floor(3*x)*u, x)", "across a jump"},
                     {"u_t = @laplace(abs(x - 0.5)*u)", "across a jump"},
-                    {"u_t = @dn(u)", "'dn' is not supported"},
-                    {"u_t = @normal(x)", "'normal' is not supported"},
-                    {"u_t = @at(u, x = 1)", "'at' is not supported"},
-                    {"u_t = @integral(u, x, 0, 1)", "'integral' is not supported"},
+                    {"u_t = @dn(u)", "no normal on 'interior'"},
+                    {"u_t = u*@normal(x)", "no normal on 'interior'"},
                 });
 }
 
@@ -105,7 +103,6 @@ TEST(Refusal, Places) {
                     {"boundary and @u > 0", "cannot depend on a field"},
                     {"boundary and 0 < t @< 1", "do not chain"},
                     {"@(x = 0 or x = 1", "never closed"},
-                    {"interior and @inside(core)", "not supported"},
                 });
 }
 
@@ -137,8 +134,12 @@ TEST(Refusal, ChangedLines) {
       {R"("u = 0")", R"("u = 0", name = "")", 5, "not empty"},
       {R"(equations = "u = 0")", R"(equation = "u = 0")", 5, "did you mean 'equations'"},
       {R"(on = "boundary", )", "", 5, "needs 'on'"},
-      {"[domain]", "periodic = 'x'\n[domain]", 7, "not supported"},
-      {"[domain]", "region = 'box'\n[domain]", 7, "not supported"},
+      {"[domain]", "periodic = 'X'\n[domain]", 7, "did you mean 'x'"},
+      {"[domain]", "periodic = ['x', 'x']\n[domain]", 7, "repeats 'x'"},
+      {"[domain]", "region = 3\n[domain]", 7, "must be text"},
+      {"u_xx", "at(u, x = x + 1)", 2, "outside the region"},
+      {"u_xx", "integral(u, t, t - 1, t)", 2, "outside the region"},
+      {"u = sin(pi*x)", "dn(u) = 0", 4, "no normal on 't = 0'"},
       {"[0, 1]", "[1, 0]", 8, "low bound below"},
       {"[0, 1]", "[1, 1]", 8, "low bound below"},
       {"[0, 1]", "[0, inf]", 8, "finite"},
@@ -177,9 +178,47 @@ TEST(Refusal, AddedTables) {
       {"[network]\nwidth = 2.5", "whole number"},
       {"[network]\ndepth = 129", "from 1 to 128"},
       {"[network]\nactivation = 'Tanh'", "did you mean 'tanh'"},
-      {"[network]\nkind = 'rnn'", "not supported"},
-      {"[network]\nfourier = { features = 8 }", "not supported"},
-      {"[[network]]\n[[network]]", "not supported"},
+      {"[network]\nkind = 'rnn'", "needs 'stages'"},
+      {"[network]\nepsilon = 0.1", "applies only with kind"},
+      {"[network]\nreadout = 'shared'", "applies only with kind"},
+      {"[time]\nstages = 2\n[network]\nkind = 'rnn'\ngamma = 1", "applies only with kind"},
+      {"[time]\nstages = 2\n[network]\nkind = 'antisymmetric_rnn'\ngamma = -1", "negative"},
+      {"[time]\nstages = 2\n[network]\nkind = 'antisymmetric_rnn'\nepsilon = 0", "above 0"},
+      {"[time]\nstages = 2\n[network]\ninputs = 'x'\nkind = 'rnn'", "must have t"},
+      {"[network]\nfourier = 8", "{ features = 16, scale = 2 }"},
+      {"[network]\nfourier = { scale = 8 }", "needs 'features'"},
+      {"[network]\ninputs = ['y']", "known: x, t"},
+      {"[network]\ninputs = []", "is empty"},
+      {"[network]\ninputs = ['x', 'x']", "repeats 'x'"},
+      {"[network]\nfields = 'U'", "did you mean 'u'"},
+      {"[[network]]\nfields = 'u'\n[[network]]", "needs 'fields'"},
+      {"[time]\nstages = 0", "from 1 to 1000"},
+      {"[time]\nstages = 1001", "from 1 to 1000"},
+      {"[time]\nwindows = 10001", "from 1 to 10000"},
+      {"[time]\nsteps = 3", "known: stages, windows"},
+      {"[parameters]\nk = [2, 1]", "low bound below"},
+      {"[parameters]\nk = [0, 1, 'log']", "above 0"},
+      {"[parameters]\nk = [1, 2, 'lg']", "known: log"},
+      {"[parameters]\nk = 1", "[low, high]"},
+      {"[parameters]\nx = [0, 1]", "already declared"},
+      {"[unknowns]\nk = 1", "depends on the unknown 'k'"},
+      {"[unknowns]\nk = nan", "finite"},
+      {"[unknowns]\nk = [0, 1]", "{ start = 1, range = [0, 2] }"},
+      {"[unknowns]\nk = { range = [0, 1] }", "needs 'start'"},
+      {"[unknowns]\nk = { start = 0, range = [0, 1] }", "strictly inside"},
+      {"[unknowns]\nk = { start = 0, range = [1, -1] }", "low bound below"},
+      {"[unknowns]\nk = { start = 1, range = [0, inf] }", "finite"},
+      {"[shapes]\ns = 1", "must be text"},
+      {"[tables]\nk = 'absent.csv'", "does not exist"},
+      {"[[data]]", "needs 'file'"},
+      {"[[data]]\nperiodic = 'x'", "move it above"},
+      {"[scales]\nU = 1", "did you mean 'u'"},
+      {"[scales]\nu = 0", "above 0"},
+      {"[scales]\nu = { sise = 1 }", "did you mean 'size'"},
+      {"[scales]\npde = [1, 2]", "one for each"},
+      {"[run]\nscaling = 'none'", "auto, inputs"},
+      {"[reference]\n'dn(u)' = 0", "have a normal"},
+      {"[sampling]\ninterior = 0", "from 1 to"},
       {"[sampling]\ninterior = 1e9", "from 1 to 100000000"},
       {"[sampling]\nevery = -1", "from 0 to"},
       {"[weighting]\nalpha = 0.5", "applies only with method"},
@@ -198,7 +237,6 @@ TEST(Refusal, AddedTables) {
       {"[[train]]\nsteps = 1\ndecay = 0.9", "{ rate = 0.9, every = 1000 }"},
       {"[run]\nseed = -1", "from 0 to"},
       {"[run]\nprecision = 'f16'", "f32, f64"},
-      {"[run]\nscaling = 'auto'", "not supported"},
       {"[run]\ntolerance = -1", "above 0"},
       {"[reference]", "either 'file' or"},
       {"[reference]\nfiel = 'a.csv'", "did you mean 'file'"},
@@ -206,13 +244,6 @@ TEST(Refusal, AddedTables) {
       {"[reference]\nx = '0'", "nothing to compare"},
       {"[reference]\nu = 'u_x'", "not on a field"},
       {"[reference]\nu = 0\nwhere = 'x'", "must be a test"},
-      {"[parameters]", "not supported"},
-      {"[unknowns]", "not supported"},
-      {"[shapes]", "not supported"},
-      {"[tables]", "not supported"},
-      {"[[data]]", "not supported"},
-      {"[time]", "not supported"},
-      {"[scales]", "not supported"},
   };
   for (const auto& [added, cause] : cases) {
     const auto line = static_cast<int>(10 + std::count(added.begin(), added.end(), '\n'));
@@ -315,6 +346,33 @@ TEST(Refusal, WholeProblems) {
                  at_line(2), "across a jump");
   expect_refusal(refusal(kHeat, {"network={width=4096,depth=128,kind='gated'}"}), "",
                  "2^31 parameters");
+}
+
+TEST(Refusal, SettingsThatClash) {
+  const std::string stages = "time.stages=2";
+  const std::string no_interior = "sampling.interior=0";
+  const std::string pair = "fields=['u', 'v']";
+  const std::vector<std::pair<Overrides, std::string>> cases = {
+      {{pair, "network.fields=u"}, "no network has the field 'v'"},
+      {{"network=[{fields='u'}, {fields='u'}]"}, "has a network already"},
+      {{"domain={x=[0, 1]}", "parameters.t=[0, 1]"}, "move it to [domain]"},
+      {{"domain={x=[0, 1]}", stages}, "needs an axis named t"},
+      {{"parameters.k=[1, 2]", "periodic=k"}, "known: x, t"},
+      {{"periodic=x"}, "periodic"},
+      {{stages, "periodic=t"}, "cannot be periodic"},
+      {{stages, "equations=u_tt = u_xx"}, "first order in time"},
+      {{stages, "equations=[]"}, "needs top-level 'equations'"},
+      {{stages, "conditions.0.on=t = 1"}, "at the first time, at the last time or at all times"},
+      {{stages, "conditions.1.on=boundary or t = 0"}, "its own entry"},
+      {{stages, "conditions.1.on=boundary and t < 1"}, "cannot test t"},
+      {{stages, no_interior, "conditions=[]"}, "no term would be left"},
+      {{stages, no_interior, pair, "equations=['u_t = v_x', 'v = u_x']"}, "hold nowhere"},
+      {{stages, no_interior, "conditions.1.on=interior"}, "needs 'points'"},
+      {{stages, no_interior, "weighting.method=annealing"}, "there are none"},
+      {{"time.windows=2", "conditions.0.on=boundary or t = 0", "conditions.0.name=continuity"},
+       "taken"},
+  };
+  for (const auto& [overrides, cause] : cases) expect_refusal(refusal(kHeat, overrides), "", cause);
 }
 
 TEST(Refusal, Counts) {

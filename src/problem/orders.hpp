@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "expr/graph.hpp"
+
+namespace jetpinn::problem {
+
+/// The highest derivative along one axis, for each field that is there at all.
+using Orders = std::map<int, int>;
+
+Orders orders_along(const expr::Graph& graph, const std::vector<expr::Id>& roots, int axis);
+
+int highest(const Orders& orders);
+
+}  // namespace jetpinn::problem
