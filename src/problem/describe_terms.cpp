@@ -93,14 +93,20 @@ std::string describe_measure(const Statement& statement, const geometry::Place& 
 }
 
 std::string describe_observed(const Observed& observed, double scale) {
-  std::vector<double> values = observed.values;
-  const std::size_t gaps = std::erase_if(values, [](double value) { return std::isnan(value); });
+  std::vector<double> values;
+  std::vector<double> sigmas;
+  for (std::size_t row = 0; row < observed.values.size(); ++row) {
+    if (std::isnan(observed.values[row])) continue;
+    values.push_back(observed.values[row]);
+    if (!observed.sigmas.empty()) sigmas.push_back(observed.sigmas[row]);
+  }
+  const std::size_t gaps = observed.values.size() - values.size();
   const auto [least, most] = std::ranges::minmax(values);
   std::string text = fmt::format("{}: {} from {:g} to {:g}", observed.quantity,
                                  counted(values.size(), "value"), least, most);
   if (gaps > 0) text += ", " + counted(gaps, "gap");
-  if (observed.sigmas.empty()) return fmt::format("{}  (scale {:.3g})", text, scale);
-  const auto [finest, coarsest] = std::ranges::minmax(observed.sigmas);
+  if (sigmas.empty()) return fmt::format("{}  (scale {:.3g})", text, scale);
+  const auto [finest, coarsest] = std::ranges::minmax(sigmas);
   if (finest == coarsest) return fmt::format("{}  (sigma {:g})", text, finest);
   return fmt::format("{}  (sigma from {:g} to {:g})", text, finest, coarsest);
 }

@@ -35,6 +35,26 @@ int slices_of(const Statement& statement, const Requirement& requirement, std::s
   return static_cast<int>(slices.size());
 }
 
+/// Whether a derivative along the axis has a factor that varies along it.
+bool has_varying_factor(const Statement& statement, int axis) {
+  const Graph& graph = statement.scope.graph();
+  std::vector<bool> varies(graph.size());
+  std::vector<Id> scaled;
+  for (const Id id : graph.postorder(statement.weighted_residuals())) {
+    const Node node = graph[id];
+    varies[id] = node.kind == Node::Kind::Coordinate && node.arguments[0] == axis;
+    const bool is_sum = node.is(expr::Opcode::Add) || node.is(expr::Opcode::Subtract);
+    for (int i = 0; i < node.arity(); ++i) {
+      if (!varies[node.arguments[i]]) continue;
+      varies[id] = true;
+      for (int other = 0; other < node.arity() && !is_sum; ++other) {
+        if (other != i) scaled.push_back(node.arguments[other]);
+      }
+    }
+  }
+  return highest(orders_along(graph, scaled, axis)) > 0;
+}
+
 /// How many conditions along one axis the equations call for, and how many there are.
 struct Tally {
   Orders needed;  // by field
@@ -129,7 +149,8 @@ std::optional<std::string> missing_observation(const Statement& statement) {
   for (int axis = 0; axis < std::ssize(statement.axes()); ++axis) {
     const Tally tally = count_conditions(statement, axis);
     const int needed = statement.axes()[axis].periodic ? 0 : tally.needed_by_equations;
-    if (tally.given_in_all != needed) return std::nullopt;
+    // At a singular point, as in Bessel's equation, staying finite is one more condition.
+    if (tally.given_in_all != needed || has_varying_factor(statement, axis)) return std::nullopt;
   }
   return fmt::format(
       "the conditions are only those that one field needs, so it takes data or a further "
@@ -141,24 +162,7 @@ std::optional<std::string> missing_observation(const Statement& statement) {
 
 bool may_build_in_a_start(const Statement& statement) {
   // Stages never reach the first time, where the factor would vanish.
-  if (statement.options.stages > 0) return false;
-  const int time = statement.time_axis().value();
-  const Graph& graph = statement.scope.graph();
-  std::vector<bool> uses_time(graph.size());
-  std::vector<Id> scaled;
-  for (const Id id : graph.postorder(statement.weighted_residuals())) {
-    const Node node = graph[id];
-    uses_time[id] = node.kind == Node::Kind::Coordinate && node.arguments[0] == time;
-    const bool is_sum = node.is(expr::Opcode::Add) || node.is(expr::Opcode::Subtract);
-    for (int i = 0; i < node.arity(); ++i) {
-      if (!uses_time[node.arguments[i]]) continue;
-      uses_time[id] = true;
-      for (int other = 0; other < node.arity() && !is_sum; ++other) {
-        if (other != i) scaled.push_back(node.arguments[other]);
-      }
-    }
-  }
-  return highest(orders_along(graph, scaled, time)) > 0;
+  return statement.options.stages == 0 && has_varying_factor(statement, *statement.time_axis());
 }
 
 std::optional<std::string> missing_condition(const Statement& statement) {

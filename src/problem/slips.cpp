@@ -37,12 +37,15 @@ std::vector<std::string> keys_from_file(const Setting& table) {
   return keys;
 }
 
-void refuse_unused_constants(const Setting& root, const Setting& define, const expr::Scope& scope) {
-  for (const Setting& entry : define.children) {
+/// A definition that is not a constant may be there for `eval`.
+void refuse_unused_additions(const Setting& root, const Setting& table, const expr::Scope& scope) {
+  for (const Setting& entry : table.children) {
     if (!entry.added || mentions(root, entry.key, entry)) continue;
-    if (!scope.graph().value_of(scope.find(entry.key)->symbol->value.id)) continue;
+    if (table.key == "define" && !scope.graph().value_of(scope.find(entry.key)->symbol->value.id)) {
+      continue;
+    }
     entry.fail("is not in the file, and nothing uses it" +
-               expr::suggestion(entry.key, keys_from_file(define)));
+               expr::suggestion(entry.key, keys_from_file(table)));
   }
 }
 
@@ -66,7 +69,9 @@ void refuse_time_as_space(const Setting& root, const Setting& axis) {
 }  // namespace
 
 void refuse_slips(const Setting& root, const expr::Scope& scope) {
-  if (const Setting* define = root.find("define")) refuse_unused_constants(root, *define, scope);
+  for (const std::string_view key : {"define", "parameters", "shapes", "tables"}) {
+    if (const Setting* table = root.find(key)) refuse_unused_additions(root, *table, scope);
+  }
   const Setting& domain = *root.find("domain");
   for (const Setting& axis : domain.children) {
     if (axis.added) refuse_twin_axis(domain, axis);

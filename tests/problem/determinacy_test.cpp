@@ -65,6 +65,8 @@ TEST(Determinacy, AcceptsEveryWayOfPinningAField) {
       {"periodic=t", kNoStart},
       {"conditions.0.equations=u = at(u, t = 2)"},
       {"time.stages=2"},
+      {kUnknown, kSteady, "equations=u_xx + u_x/x + k*u = 0",
+       "conditions={on='boundary', equations='u = 1 - x'}"},
       {kUnknown, kInverse, "conditions.2={on='x = 0.5 and t = 1', equations='u = 0.1'}"},
       {kUnknown, kInverse, "conditions.2={on='x = 0', equations='u_x = exp(-t)'}"},
       {kUnknown, kInverse, "conditions.2={on='interior', equations='u = x*t', points=9}"},

@@ -263,6 +263,7 @@ TEST(Refusal, OverridesNameThemselves) {
       {"train.1.steps=5", "highest index to set is 0"},
       {"train=[{steps=1}", "not valid TOML"},
       {"conditions.weight=2", "conditions.0.weight"},
+      {"parameters.kapa=[1, 2]", "nothing uses it"},
       {"fields.0.name=v", "not a table"},
       {"equations=u_t = 2x", "write 2*x"},
   };
