@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "problem/scales_balance.hpp"
+#include "problem/scales_growth.hpp"
 #include "problem/scales_march.hpp"
 #include "problem/scales_shifts.hpp"
 #include "problem/scales_system.hpp"
@@ -18,6 +19,10 @@ using Role = System::Role;
 constexpr double kLeniency = 30;
 /// How much steeper than its field a boundary layer may count in a condition's scale.
 constexpr double kSteepestLayer = 10;
+constexpr double kRounding = 1e-12;
+/// Very long expressions get fewer points.
+constexpr std::size_t kOperationsPerPass = 2'000'000;
+constexpr std::size_t kFewestPoints = 8;
 
 double positive_or(double size, double otherwise) {
   return size > 0 && std::isfinite(size) ? size : otherwise;
@@ -43,13 +48,19 @@ class Estimate {
       relax_fields(system_, guess_);
       find_forcings();
       balance_fields(system_, forcings_, request.fields, guess_);
+      for (int field = 0; field < system_.field_count(); ++field) {
+        if (!request.fields[field]) gains_[field] = growth_of(system_, field, guess_);
+        guess_.fields[field].amplitude *= gains_[field];
+      }
     }
     for (int i = 0; i < std::ssize(forcings_); ++i) sizes_.push_back(largest_terms(i));
   }
 
   FieldScale field(int index) const {
     const FieldGuess& guess = guess_.fields[index];
-    return {std::isfinite(guess.shift) ? guess.shift : 0, positive_or(guess.amplitude, 1)};
+    const bool shifts =
+        std::isfinite(guess.shift) && std::fabs(guess.shift) > kRounding * guess.amplitude;
+    return {shifts ? guess.shift : 0, positive_or(guess.amplitude, 1)};
   }
 
   /// Its largest terms, unless a residual of that size could do much more than they suggest.
@@ -118,7 +129,11 @@ class Estimate {
     const Relation slope(graph_, slope_id, relation.term());
     const Relation::Values values = slope.at(guess_);
     const Relation::Values whole = relation.at(guess_);
-    const double sensitivity = typical(values.residual());
+    double sensitivity = typical(values.residual());
+    for (const int field : slope.fields()) {
+      const double stiffness = slope.stiffness(values, field, mode_in(relation_index, field));
+      sensitivity = std::max(sensitivity, guess_.fields[field].amplitude * stiffness);
+    }
     double scale = sizes_[relation_index] / sensitivity;
     // A coefficient that starts out small is probably meant to be small.
     for (const int field : slope.fields()) {
@@ -137,7 +152,8 @@ class Estimate {
     // In exp() or the like, the slope itself soon changes.
     for (std::size_t i = 0; i < slope.leaves().size(); ++i) {
       if (!slope.leaves()[i].is_unknown(index)) continue;
-      scale = std::fmin(scale, positive_or(sensitivity / typical(values.slope(i)), INFINITY));
+      const double doubling = typical(values.residual()) / typical(values.slope(i));
+      scale = std::fmin(scale, positive_or(doubling, INFINITY));
     }
     return scale;
   }
@@ -157,7 +173,12 @@ std::optional<double> override_of(const ScaleTerm& term, std::size_t equation) {
 }  // namespace
 
 Scales automatic_scales(const expr::Graph& graph, const ScaleRequest& request) {
-  Estimate estimate(graph, request);
+  ScaleRequest affordable = request;
+  for (ScaleTerm& term : affordable.terms) {
+    const std::size_t nodes = 1 + graph.postorder(term.residuals).size();
+    term = thinned(std::move(term), std::max(kFewestPoints, kOperationsPerPass / nodes));
+  }
+  Estimate estimate(graph, affordable);
   Scales scales = unit_scales(request);
   for (int i = 0; i < std::ssize(request.fields); ++i) scales.fields[i] = estimate.field(i);
   for (int i = 0; i < std::ssize(request.unknowns); ++i) {

@@ -150,7 +150,7 @@ class Balance {
     std::vector<Response> direct;
     std::vector<Response> coupled;  // by other fields, through its own equations
     std::vector<Response> bounds;   // no term can be much larger than all the others
-    std::vector<Response> fluxes;   // the same, where they cross an interface
+    std::vector<Response> fluxes;   // the same, on a boundary or an interface
     for (const System::Part& part : system_.parts(field)) {
       const bool interior = part.role == Role::Own || part.role == Role::Other;
       if (observed && interior) continue;
@@ -160,15 +160,21 @@ class Balance {
         continue;
       }
       const bool is_flux = system_.relations()[part.relation].highest_order(field) > 0;
+      const bool is_sideways = !interior && system_.is_sideways(field, part.relation);
       for (const Response& response : found) {
         const bool by_field = response.field != kNoField;
-        (by_field && interior  ? coupled
-         : by_field && is_flux ? fluxes
-                               : direct)
-            .push_back(response);
+        if (interior) {
+          (by_field ? coupled : direct).push_back(response);
+        } else {
+          (is_sideways || (by_field && is_flux) ? fluxes : direct).push_back(response);
+        }
       }
     }
     const auto tightest = std::ranges::min_element(bounds, {}, &Response::amplitude);
+    // What is itself only inferred, as a pressure is, does not outweigh given values and forcings.
+    if (!direct.empty()) {
+      std::erase_if(coupled, [&](const Response& r) { return !sources_[r.field].empty(); });
+    }
     for (Response& response : coupled) {
       // Two fields that drive each other oscillate, faster than either estimate assumes.
       if (!bounds.empty() && tightest->amplitude < response.amplitude) {

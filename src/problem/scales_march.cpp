@@ -43,17 +43,6 @@ std::vector<double> solve_linear(std::vector<std::vector<double>> rows) {
   return solution;
 }
 
-ScaleTerm first_point_of(const ScaleTerm& term) {
-  ScaleTerm one = term;
-  one.count = 1;
-  for (std::vector<double>* columns : {&one.coordinates, &one.normals, &one.givens}) {
-    const std::size_t count = columns->size() / term.count;
-    for (std::size_t i = 0; i < count; ++i) (*columns)[i] = (*columns)[i * term.count];
-    columns->resize(count);
-  }
-  return one;
-}
-
 bool is_initial_value_problem(const ScaleRequest& request) {
   const auto is_marchable = [&](const ScaleTerm& term) {
     if (term.is_data || term.count == 0) return false;
@@ -70,7 +59,7 @@ class Marcher {
   Marcher(expr::Graph& graph, const ScaleRequest& request)
       : request_(request), orders_(request.fields.size()) {
     for (const ScaleTerm& term : request.terms) {
-      const ScaleTerm& one = terms_.emplace_back(first_point_of(term));
+      const ScaleTerm& one = terms_.emplace_back(thinned(term, 1));
       for (const expr::Id residual : term.residuals) {
         (term.interior ? equations_ : conditions_).emplace_back(graph, residual, one);
       }

@@ -277,6 +277,24 @@ Forcing forcing_of(const Relation& relation, const Guess& guess, const std::vect
   return forcing;
 }
 
+ScaleTerm thinned(ScaleTerm term, std::size_t count) {
+  if (term.count <= count) return term;
+  for (std::vector<double>* columns : {&term.coordinates, &term.normals, &term.givens}) {
+    std::vector<double> kept;
+    for (std::size_t first = 0; first < columns->size(); first += term.count) {
+      for (std::size_t i = 0; i < count; ++i) {
+        // An even stride would line up Sobol points.
+        const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
+        const auto point = static_cast<std::size_t>(share * static_cast<double>(term.count));
+        kept.push_back((*columns)[first + point]);
+      }
+    }
+    *columns = std::move(kept);
+  }
+  term.count = count;
+  return term;
+}
+
 bool varies_along(const ScaleTerm& term, const std::vector<Axis>& axes, int axis) {
   if (term.count == 0) return false;
   const auto [low, high] =

@@ -101,6 +101,8 @@ struct Forcing {
 
 Forcing forcing_of(const Relation& relation, const Guess& guess, const std::vector<Axis>& axes);
 
+/// The term with at most `count` of its points, spread over them all.
+ScaleTerm thinned(ScaleTerm term, std::size_t count);
 /// Whether the term's points differ along the axis.
 bool varies_along(const ScaleTerm& term, const std::vector<Axis>& axes, int axis);
 /// 0 or 1 for a coordinate at that end of the axis, or else -1.

@@ -108,6 +108,15 @@ bool System::is_observed(int field) const {
   });
 }
 
+bool System::is_sideways(int field, int relation) const {
+  const Relation& condition = relations_[relation];
+  if (condition.fields().size() == 1 || condition.highest_order(field) == 0) return false;
+  const std::vector<Ends> ends = held_ends(condition.term(), axes());
+  return std::ranges::none_of(domain_axes_[field], [&](int axis) {
+    return ends[axis] != Ends{} && condition.order_along(field, axis) > 0;
+  });
+}
+
 // 1 for an essential condition, 0 for a flux, and between them by the Biot number for a mixed one.
 double System::firmness(int field, const Relation& relation, const Guess& rest,
                         double length) const {

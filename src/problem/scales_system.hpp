@@ -35,6 +35,10 @@ class System {
   /// Whether observations cover all the field's axes.
   bool is_observed(int field) const;
 
+  /// Whether a condition on several fields has this one only in derivatives along its place, as a
+  /// normal stress has the sideways displacement.
+  bool is_sideways(int field, int relation) const;
+
   /// Finds the wavenumbers of each field's smoothest mode, from where and how firmly it is held.
   void find_lowest_modes(const Guess& guess);
   /// 0 along an axis where the field is free to be constant.
