@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -32,6 +33,20 @@ struct Response {
 
 Response largest(const std::vector<Response>& responses) {
   return responses.empty() ? Response{} : std::ranges::max(responses, {}, &Response::amplitude);
+}
+
+/// Like the stiffness, but of the largest term alone: a sum would count u·u_x twice.
+double dominant_term(const Relation& relation, const Relation::Values& values, int field,
+                     const Wavenumbers& wavenumbers) {
+  std::map<expr::Partial, double> terms;  // an integral's sites add up
+  double dominant = 0;
+  for (std::size_t i = 0; i < relation.leaves().size(); ++i) {
+    const Relation::Leaf& leaf = relation.leaves()[i];
+    if (!leaf.is_of(field)) continue;
+    terms[leaf.node.partial()] += typical(values.slope(i)) * leaf.factor(wavenumbers);
+    dominant = std::max(dominant, terms[leaf.node.partial()]);
+  }
+  return dominant;
 }
 
 /// The amplitude at which the field's terms, linear or not, have the given size; 0 if none has.
@@ -122,7 +137,8 @@ class Balance {
       const FieldGuess& guess = others.fields[other];
       if (guess.amplitude == 0) continue;
       if (!values) values = relation.at(others);
-      const double size = guess.amplitude * relation.stiffness(*values, other, guess.wavenumbers);
+      const double size =
+          guess.amplitude * dominant_term(relation, *values, other, guess.wavenumbers);
       found.push_back({size, guess.wavenumbers, other});
     }
     std::erase_if(found, [](const Drive& drive) { return drive.size == 0; });
