@@ -15,12 +15,15 @@ namespace {
 
 using expr::Opcode;
 
-/// The drafts without the points that an earlier piece has.
+/// The drafts without the points that an earlier piece has, if it is no larger in dimension.
 std::vector<Draft> without(expr::Graph& graph, const Region& region, const Piece& earlier,
                            std::vector<Draft> drafts) {
   std::vector<Draft> rest;
   for (Draft& draft : drafts) {
-    const Shape shared = part_in(region, earlier, draft.patch);
+    const bool is_larger =
+        std::ssize(region.axes()) - std::ssize(earlier.pins) - earlier.is_on_surface() >
+        draft.patch.dimension();
+    const Shape shared = is_larger ? Shape(false) : part_in(region, earlier, draft.patch);
     Draft filtered = draft;
     filtered.test = (draft.test & shared).within(draft.patch, draft.patch.sides);
     filtered.filter =

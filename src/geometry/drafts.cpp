@@ -155,6 +155,7 @@ class Drafter {
     for (auto own = primitives.begin(); own != primitives.end(); ++own) {
       for (Patch& face : (*own)->faces(axes_, box_)) {
         if (piece_.on_boundary && is_periodic_face(region_, **own, face)) continue;
+        face.owner = own->get();
         const Shape unclaimed = off_surfaces({primitives.begin(), own}, face);
         for (const double orientation : {1, -1}) {
           face.orientation = orientation;
@@ -178,7 +179,8 @@ class Drafter {
     }
     Shape test;
     for (const PrimitivePtr& primitive : primitives) {
-      if (primitive->overlap(reach) != Overlap::Partly) continue;
+      if (!face.owner->may_coincide(*primitive) || primitive->overlap(reach) != Overlap::Partly)
+        continue;
       const Shape behind = Shape(primitive).probed(face, kBehind);
       const Shape ahead_of = Shape(primitive).probed(face, kAhead);
       test = std::move(test) & ((behind & ahead_of) | ~(behind | ahead_of));

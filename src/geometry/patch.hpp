@@ -13,6 +13,8 @@
 
 namespace jetpinn::geometry {
 
+class Primitive;
+
 enum Probe { kCentre, kBehind, kAhead };
 
 /// How far a probe is along the normal, in steps.
@@ -54,7 +56,8 @@ class Warp {
 struct Patch {
   Bounds sides;
   std::shared_ptr<const Warp> warp = nullptr;
-  double orientation = 1;  // multiplies the normal and the step
+  const Primitive* owner = nullptr;  // of which it is a face
+  double orientation = 1;            // multiplies the normal and the step
 
   // By axis, and only without a warp. Each may be empty.
   std::vector<double> normal = {};

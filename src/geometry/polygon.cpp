@@ -14,23 +14,30 @@ class Polygon final : public Primitive {
                    {plane[1], {ring->bounds().low.y, ring->bounds().high.y}}}),
         plane_(plane),
         ring_(std::move(ring)),
-        interior_(*ring_) {}
+        interior_(*ring_) {
+    const Vec2 size = 1.0 / kSquares * (ring_->bounds().high - ring_->bounds().low);
+    per_length_ = {1 / size.x, 1 / size.y};
+    for (int row = 0; row < kSquares; ++row) {
+      for (int column = 0; column < kSquares; ++column) {
+        const Vec2 low = ring_->bounds().low + Vec2{column * size.x, row * size.y};
+        squares_[row][column] = overlap_of(Rectangle{low, low + size}.grown(0.01 * size));
+      }
+    }
+  }
 
   bool contains(PointView point) const override {
-    return interior_.contains({point[plane_[0]], point[plane_[1]]});
+    const Vec2 position{point[plane_[0]], point[plane_[1]]};
+    const double column = (position.x - ring_->bounds().low.x) * per_length_.x;
+    const double row = (position.y - ring_->bounds().low.y) * per_length_.y;
+    if (!(column >= 0 && column < kSquares && row >= 0 && row < kSquares)) return false;
+    const Overlap known = squares_[static_cast<int>(row)][static_cast<int>(column)];
+    return known == Overlap::Partly ? interior_.contains(position) : known == Overlap::Inside;
   }
 
   Overlap overlap(std::span<const Interval> box) const override {
     const Interval x = box[plane_[0]];
     const Interval y = box[plane_[1]];
-    const Vec2 middle{x.middle(), y.middle()};
-    const Vec2 size{x.length(), y.length()};
-    const auto cuts = [&middle, &size](const Segment& edge) {
-      const double reach = std::fabs(edge.along().x) * size.y + std::fabs(edge.along().y) * size.x;
-      return 2 * std::fabs(edge.side(middle)) <= reach;
-    };
-    if (ring_->any_edge_near({{x.low, y.low}, {x.high, y.high}}, cuts)) return Overlap::Partly;
-    return interior_.contains(middle) ? Overlap::Inside : Overlap::Outside;
+    return overlap_of({{x.low, y.low}, {x.high, y.high}});
   }
 
   std::vector<Patch> faces(const std::vector<Axis>& axes, const Bounds& box) const override {
@@ -51,6 +58,19 @@ class Polygon final : public Primitive {
   }
 
  private:
+  static constexpr int kSquares = 32;
+
+  Overlap overlap_of(const Rectangle& area) const {
+    const Vec2 size = area.high - area.low;
+    const Vec2 middle = area.low + 0.5 * size;
+    const auto cuts = [&middle, &size](const Segment& edge) {
+      const double reach = std::fabs(edge.along().x) * size.y + std::fabs(edge.along().y) * size.x;
+      return 2 * std::fabs(edge.side(middle)) <= reach;
+    };
+    if (ring_->any_edge_near(area, cuts)) return Overlap::Partly;
+    return interior_.contains(middle) ? Overlap::Inside : Overlap::Outside;
+  }
+
   /// The part of an edge that has a pinned coordinate of `box`.
   std::optional<Patch> slice(const std::vector<Axis>& axes, const Bounds& box,
                              const Segment& edge) const {
@@ -81,6 +101,9 @@ class Polygon final : public Primitive {
   Plane plane_;
   std::shared_ptr<const Ring> ring_;  // anticlockwise
   RingInterior interior_;
+  // A grid over the bounds, which answers for most points.
+  std::array<std::array<Overlap, kSquares>, kSquares> squares_{};
+  Vec2 per_length_;  // squares
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ struct PointView {
   double operator[](int axis) const { return first[axis * stride]; }
 };
 
-enum class Overlap { Outside, Inside, Partly };
+enum class Overlap : char { Outside, Inside, Partly };
 
 /// What a primitive looks like along the axes other than two, if it has an outline there.
 struct Outline {
@@ -50,6 +50,9 @@ class Primitive {
   virtual std::vector<Patch> faces(const std::vector<Axis>& /*axes*/, const Bounds& /*box*/) const {
     return {};
   }
+  virtual bool is_round() const { return false; }
+  /// Whether the two surfaces may have more in common than where they cross or touch.
+  virtual bool may_coincide(const Primitive& other) const { return !other.is_round(); }
   virtual Outline outline(const std::vector<Axis>& /*axes*/, Plane /*plane*/) const { return {}; }
 
  private:

@@ -20,7 +20,21 @@ std::vector<Primitive::Side> extent_of(const Round& round) {
 
 class RoundPrimitive final : public Primitive {
  public:
-  explicit RoundPrimitive(Round round) : Primitive(extent_of(round)), round_(std::move(round)) {}
+  RoundPrimitive(const std::vector<Axis>& axes, Round round)
+      : Primitive(extent_of(round)), round_(std::move(round)) {
+    for (const int axis : round_.axes) resolution_ = std::max(resolution_, axes[axis].resolution());
+  }
+
+  bool is_round() const override { return true; }
+
+  bool may_coincide(const Primitive& other) const override {
+    const auto is_near = [&](const Side& a, const Side& b) {
+      return std::fabs(a.range.low - b.range.low) <= 2 * resolution_ &&
+             std::fabs(a.range.high - b.range.high) <= 2 * resolution_;
+    };
+    return other.is_round() && std::equal(extent().begin(), extent().end(), other.extent().begin(),
+                                          other.extent().end(), is_near);
+  }
 
   bool contains(PointView point) const override {
     double sum = 0;
@@ -101,6 +115,7 @@ class RoundPrimitive final : public Primitive {
   }
 
   Round round_;
+  double resolution_ = 0;  // the coarsest of its axes'
 };
 
 }  // namespace
@@ -108,7 +123,7 @@ class RoundPrimitive final : public Primitive {
 PrimitivePtr make_round(const std::vector<Axis>& axes, std::vector<double> centre, double radius) {
   std::vector<int> own = space_axes(axes);
   own.resize(centre.size());
-  return std::make_shared<RoundPrimitive>(Round{std::move(own), std::move(centre), radius});
+  return std::make_shared<RoundPrimitive>(axes, Round{std::move(own), std::move(centre), radius});
 }
 
 }  // namespace jetpinn::geometry

@@ -58,6 +58,8 @@ Shape Shape::probed(const Patch& patch, Probe probe) const {
   const auto is_moved = [&](const Primitive::Side& side) { return patch.probes_along(side.axis); };
   Shape result = *this;
   for (Question& question : result.questions_) {
+    // Probes would find a sliver of common surface where a round one only touches another.
+    if (patch.owner != nullptr && !patch.owner->may_coincide(*question.primitive)) continue;
     const std::vector<Primitive::Side>& extent = question.primitive->extent();
     if (std::any_of(extent.begin(), extent.end(), is_moved)) question.probe = probe;
   }

@@ -54,8 +54,11 @@ std::optional<Cut> cut_in_half(const std::vector<Axis>& axes, const Patch& patch
       const int axis = side.axis;
       const Interval range = tile.sides[axis];
       if (patch.is_bent_along(axis)) {
-        if (range.length() < kShortestArgument) continue;
-        consider(axis, range.length() * patch.warp->measure(), patch.warp->divide(range));
+        for (const int argument : patch.warp->axes()) {
+          const Interval part = tile.sides[argument];
+          if (part.length() < kShortestArgument) continue;
+          consider(argument, part.length() * patch.warp->measure(), patch.warp->divide(part));
+        }
       } else if (range.length() > axes[axis].resolution()) {
         consider(axis, axes[axis].share(range.low, range.high), range.middle());
       }

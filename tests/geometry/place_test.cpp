@@ -4,39 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <set>
+
+#include "jetpinn/error.hpp"
+#include "support.hpp"
 
 namespace jetpinn::geometry {
 namespace {
 
-using Point = std::vector<double>;
-using Predicate = std::function<bool(const Point&)>;
-
 const std::vector<Axis> kPlane = {{"x", 0, 0.3}, {"y", -100, 100}};
-const std::vector<Axis> kSquare = {{"x", 0, 1}, {"y", 0, 1}};
 const std::vector<Axis> kRod = {{"x", -1, 1}, {"t", 0, 2}};
-constexpr Method kMethods[] = {Method::Random, Method::LatinHypercube, Method::Sobol};
-
-Place make_place(const std::vector<Axis>& axes, const std::string& text) {
-  expr::Declarations declarations;
-  for (const Axis& axis : axes) declarations.axes.push_back({axis.name, {}});
-  expr::Scope scope(declarations);
-  return {scope, Region(Shapes(scope, axes)), {text, {"test"}}};
-}
 
 std::vector<Point> sample(const std::vector<Axis>& axes, const std::string& text, std::size_t count,
                           Method method = Method::Sobol, int batch = 0) {
-  std::vector<double> columns(axes.size() * count, NAN);
-  Random random(1, 0, batch);
-  make_place(axes, text).sample(method, random, count, columns.data());
-  std::vector<Point> points(count);
-  for (std::size_t i = 0; i < columns.size(); ++i) points[i % count].push_back(columns[i]);
-  return points;
-}
-
-double count_of(const std::vector<Point>& points, const Predicate& predicate) {
-  return static_cast<double>(std::count_if(points.begin(), points.end(), predicate));
+  return World(axes).sample(text, count, method, batch).points;
 }
 
 TEST(Place, PointsLieInThePlace) {
@@ -94,7 +75,7 @@ TEST(Place, TheBoundaryIsSpatial) {
   EXPECT_EQ(count_of(sample(kRod, "boundary", 64), at_an_end), 64);
   EXPECT_EQ(sample(kRod, "boundary and t = 0", 2), (std::vector<Point>{{-1, 0}, {1, 0}}));
   EXPECT_EQ(sample({{"x", 2, 5}}, "boundary", 2), (std::vector<Point>{{2}, {5}}));
-  EXPECT_EQ(make_place({{"x", 2, 5}}, "boundary and x > 3").cell_count(), 1U);
+  EXPECT_EQ(World({{"x", 2, 5}}).place("boundary and x > 3").cell_count(), 1U);
 }
 
 TEST(Place, FilteredPointsAreUniform) {
@@ -134,6 +115,71 @@ TEST(Place, BatchesShareNoPoints) {
     }
     EXPECT_EQ(seen.size(), 200U * 64);
   }
+}
+
+TEST(Place, FacesAndEndsHaveNormals) {
+  EXPECT_EQ(World({{"x", 2, 5}}).sample("boundary", 2).normals, (std::vector<Point>{{-1}, {1}}));
+  EXPECT_EQ(World(kRod).sample("t = 0 and boundary", 2).normals,
+            (std::vector<Point>{{-1, 0}, {1, 0}}));
+  EXPECT_EQ(World(kSquare).sample("x = 1 and y = 0.5", 1).normals, (std::vector<Point>{{1, 0}}));
+  EXPECT_EQ(World(kSquare).sample("y = 0", 1).normals, (std::vector<Point>{{0, -1}}));
+  for (const char* text : {"interior", "x = 0.5", "x = 1 and y = 1", "x = 0 or x = 0.5"}) {
+    EXPECT_FALSE(World(kSquare).place(text).has_normals()) << text;
+  }
+  EXPECT_FALSE(World(kRod).place("t = 0").has_normals());
+}
+
+TEST(Place, PeriodicFacesAndParametersAreNotBoundary) {
+  std::vector<Axis> axes = kSquare;
+  axes[0].periodic = true;
+  axes.push_back({"mu", 1e-4, 1, Axis::Kind::Parameter, true});
+  for (const char* region : {"box", "polygon(0,0, 1,0, 1,1, 0,1)", "rectangle(0, 0, 1, 0.5)"}) {
+    World world(axes, region);
+    const Sample walls = world.sample("boundary", 512);
+    EXPECT_EQ(count_of(walls.normals, [](const Point& n) { return std::fabs(n[1]) == 1; }), 512);
+    EXPECT_EQ(count_of(walls.points, [](const Point& p) { return p[2] > 1e-4 && p[2] < 1; }), 512);
+    EXPECT_NEAR(count_of(walls.points, [](const Point& p) { return p[2] < 1e-3; }), 128, 4);
+    EXPECT_EQ(world.sample("x = 0", 1).normals, (std::vector<Point>{{-1, 0, 0}}));
+    EXPECT_TRUE(world.region.corners().empty());
+  }
+  EXPECT_EQ(World(axes).place("box").cell_count(), 4U);
+  EXPECT_DOUBLE_EQ(axes[2].physical(0.5), 0.1);
+  EXPECT_DOUBLE_EQ(axes[2].scaled(0.1), 0.5);
+}
+
+TEST(Place, KnowsWhereItIsInTime) {
+  World world(kRod);
+  EXPECT_TRUE(world.place("interior and x > 0").is_interior());
+  EXPECT_FALSE(world.place("t = 0").is_interior());
+  EXPECT_FALSE(world.place("boundary").is_pinned_in_time());
+  EXPECT_FALSE(world.place("boundary or t = 0").is_pinned_in_time());
+  EXPECT_TRUE(world.place("t = 2 or t = 0").is_pinned_in_time());
+  EXPECT_EQ(world.place("t = 2 or t = 0").times(), (std::vector{0.0, 2.0}));
+}
+
+TEST(Place, KeepsToItsWindow) {
+  World world(kRod);
+  const Timing late{Interval{0.3, 2}};
+  EXPECT_TRUE(world.place("t = 0", late).empty());
+  EXPECT_TRUE(world.place("boundary and t < 0.2", late).empty());
+  EXPECT_EQ(world.place("t = 0.1*3", late).times(), std::vector{0.3});
+  EXPECT_EQ(count_of(sample_of(world.place("boundary and t < 1", late), 2, 64).points,
+                     [](const Point& p) { return p[1] > 0.3 && p[1] < 1; }),
+            64);
+}
+
+TEST(Place, DiscreteTimeIsNotSampled) {
+  World world(kRod);
+  const Timing stages{Interval{1, 2}, true};
+  const Place ends = world.place("boundary", stages);
+  EXPECT_EQ(ends.dimension(), 0);
+  EXPECT_FALSE(ends.is_pinned_in_time());
+  EXPECT_EQ(sample_of(ends, 2, 2).points, (std::vector<Point>{{-1, 1}, {1, 1}}));
+  EXPECT_TRUE(world.place("interior", stages).is_interior());
+  EXPECT_FALSE(world.place("t = 1", stages).is_interior());
+  EXPECT_TRUE(world.place("t = 1", stages).is_pinned_in_time());
+  EXPECT_THROW(world.place("boundary and t > 1.5", stages), InputError);
+  EXPECT_THROW(world.place("t = 2 or interior", stages), InputError);
 }
 
 }  // namespace
