@@ -109,8 +109,8 @@ Point moved(Point p, const Point& normal, double distance) {
 
 /// The points of an even cover of the box that `contains` takes.
 std::vector<Point> cover(const std::vector<Axis>& axes, const Predicate& contains) {
-  static const std::vector<Point> covers[] = {World(kSquare).sample("interior", 2048).points,
-                                              World(kCube).sample("interior", 2048).points};
+  static const std::vector<Point> covers[] = {World(kSquare).sample("interior", 8192).points,
+                                              World(kCube).sample("interior", 8192).points};
   const std::vector<Point>& all = covers[axes.size() - 2];
   std::vector<Point> points;
   std::copy_if(all.begin(), all.end(), std::back_inserter(points), contains);
@@ -148,7 +148,7 @@ void expect_true_to(const std::vector<Axis>& axes, const Solid& solid, Method me
            solid.contains(p);
   };
   const std::vector<Point> expected = cover(axes, contains);
-  if (expected.size() < 150) return;
+  if (expected.size() < 400) return;
   ++checked;
   World world(axes, solid.text);
   const Predicate in_region = [&](const Point& p) { return world.region.contains(p); };
