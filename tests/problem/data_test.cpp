@@ -145,7 +145,7 @@ TEST_F(DataFile, RefusesWithTheRowOrTheKey) {
       {"x,T,u,k\n0,0,1,1\n", "columns = { T = 'k' }", "no column 't'"},
       {"x,day,u\n0,0,1\n", "", "`columns` can rename"},
       {"x,t,w\n0,0,1\n", "", "ignored columns: 'w'"},
-      {good, "where = 't > 1'", "p.toml:3: data.0.where leaves out all 1 rows"},
+      {good, "where = 't > 1'", "p.toml:3: 'data.0.where' leaves out all 1 rows"},
       {good, "where = 'u > 0'", "write col('u')"},
       {good, "where = 't'", "must be a test"},
       {good, "points = 0", "whole number"},
