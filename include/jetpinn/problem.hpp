@@ -17,7 +17,7 @@ struct ProblemData;
 /// A problem that has been read and checked. Immutable and cheap to copy.
 class JETPINN_API Problem {
  public:
-  /// Reads the file, and the reference file that it names. Each override sets one key, as in
+  /// Reads the file, and the files that it names. Each override sets one key, as in
   /// "network.width=50" or "run.seed=3".
   static Problem load(const std::filesystem::path& file,
                       const std::vector<std::string>& overrides = {});

@@ -29,16 +29,18 @@ class JETPINN_API Solution {
   /// write fails. An earlier result stays whole until the new model is in place.
   void save(const ResultFolder& folder) const;
 
+  /// Those of [domain], and then the [parameters].
   std::vector<std::string> axes() const;
   const std::vector<std::string>& fields() const;
 
-  /// Any expressions of the solution, such as "u" or "u_x^2", in double precision on the CPU.
-  /// Takes [point][axis] and gives [point][quantity], with NaN for points outside the domain.
+  /// Any expressions of the solution, such as "u_x^2" or an unknown, in double precision on the
+  /// CPU. Takes [point][axis] and gives [point][quantity], with NaN for points outside the region
+  /// or in a time window that was not solved.
   std::vector<double> eval(const std::vector<std::string>& quantities,
                            std::span<const double> points) const;
 
   /// `eval` from a CSV file to CSV text: the axes and then the quantities. The log is told of
-  /// columns that are ignored and of points outside the domain.
+  /// columns that are ignored and of points that get NaN.
   void eval_csv(const std::vector<std::string>& quantities, const std::filesystem::path& points,
                 std::ostream& out, const Log& log = {}) const;
 

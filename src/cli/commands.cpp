@@ -1,8 +1,9 @@
 #include "commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
+#include <cmath>
 #include <csignal>
 #include <iostream>
 
@@ -48,11 +49,45 @@ void print_line(std::string_view label, std::string_view value) {
 }
 
 std::string describe(const ReferenceError& error) {
+  if (error.unsolved > 0) {
+    return fmt::format("unknown, as {} of the {} points are in a time window that was not solved",
+                       error.unsolved, error.points);
+  }
   if (error.relative_l2) {
     return fmt::format("{:.3e} (relative L2, {} points)", *error.relative_l2, error.points);
   }
   return fmt::format("{:.3e} (RMS, as the reference is zero at all {} points)", error.rms,
                      error.points);
+}
+
+std::string describe(const UnknownSummary& unknown) {
+  const std::string value = fmt::format("{} = {:.9g}", unknown.name, unknown.value);
+  return unknown.standard_error ? fmt::format("{} ± {:.2g}", value, *unknown.standard_error)
+                                : value;
+}
+
+std::string describe(const WorstResidual& worst) {
+  std::vector<std::string> parts;
+  for (const WorstResidual::Coordinate& coordinate : worst.coordinates) {
+    // Enough digits for epoch seconds, but not for 0.30000000000000004.
+    const int digits = std::abs(coordinate.value) < 1e4 ? 6 : 12;
+    parts.push_back(fmt::format("{} = {:.{}g}", coordinate.axis, coordinate.value, digits));
+  }
+  return fmt::format("{:.3e} (scaled) in {}, at {}", worst.residual, worst.term,
+                     fmt::join(parts, ", "));
+}
+
+void print_result(const Summary& summary, const std::vector<ReferenceError>& errors) {
+  print_line("ending", to_string(summary.ending));
+  print_line("why", summary.explanation);
+  print_line("steps", std::to_string(summary.steps));
+  print_line("seconds", fmt::format("{:.2f}", summary.seconds));
+  print_line("device", fmt::format("{}, {}", summary.device, summary.precision));
+  if (summary.worst_point) print_line("worst residual", describe(*summary.worst_point));
+  for (const UnknownSummary& unknown : summary.unknowns) print_line("unknown", describe(unknown));
+  for (const ReferenceError& error : errors) {
+    print_line("error of " + error.quantity, describe(error));
+  }
 }
 
 ExitStatus status_of(const Summary& summary) {
@@ -113,14 +148,7 @@ ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& a
   solution.save(folder);
 
   const Summary summary = *solution.summary();
-  print_line("ending", to_string(summary.ending));
-  print_line("why", summary.explanation);
-  print_line("steps", std::to_string(summary.steps));
-  print_line("seconds", fmt::format("{:.2f}", summary.seconds));
-  print_line("device", fmt::format("{}, {}", summary.device, summary.precision));
-  for (const ReferenceError& error : solution.errors()) {
-    print_line("error of " + error.quantity, describe(error));
-  }
+  print_result(summary, solution.errors());
   print_line("folder", folder.path().string());
 
   const ExitStatus status = status_of(summary);

@@ -63,7 +63,9 @@ void add_solve_options(CLI::App& command, SolveArguments& arguments) {
 
 void add_eval_options(CLI::App& command, EvalArguments& arguments) {
   command.add_option("DIR", arguments.folder, "A result folder, or its model file")->required();
-  command.add_option("POINTS", arguments.points, "A CSV file with a column for each axis")
+  command
+      .add_option("POINTS", arguments.points,
+                  "A CSV file with a column for each axis and parameter")
       ->required();
   command
       .add_option("-q,--quantities", arguments.quantity_lists,

@@ -10,7 +10,7 @@ namespace jetpinn::cli {
 namespace {
 
 constexpr double kTerminalPause = 0.1;  // seconds
-constexpr double kShortestPause = 5;
+constexpr double kShortestPause = 1;
 constexpr double kPauseFraction = 0.1;  // of the time so far
 
 }  // namespace
@@ -24,15 +24,16 @@ void ProgressDisplay::show(const Progress& progress) {
   const double pause =
       on_terminal_ ? kTerminalPause : std::max(kShortestPause, kPauseFraction * progress.seconds);
   next_seconds_ = progress.seconds + pause;
+  latest_ = fmt::format("step {:<7} {:<5}  loss {:.3e}  {:.1f} s", progress.step,
+                        progress.optimizer, progress.loss, progress.seconds);
   erase_line();
-  std::cerr << fmt::format("step {:<7} {:<5}  loss {:.3e}  {:.1f} s{}", progress.step,
-                           progress.optimizer, progress.loss, progress.seconds,
-                           on_terminal_ ? "" : "\n");
+  std::cerr << latest_ << (on_terminal_ ? "" : "\n");
 }
 
 void ProgressDisplay::log(const std::string& line) const {
   erase_line();
-  std::cerr << line << '\n';
+  // A step of Levenberg-Marquardt can take seconds, so the next progress may be far off.
+  std::cerr << line << '\n' << (on_terminal_ ? latest_ : "");
 }
 
 void ProgressDisplay::erase_line() const {

@@ -22,6 +22,7 @@ class ProgressDisplay {
   void erase_line() const;
 
   bool on_terminal_;
+  std::string latest_;
   double next_seconds_ = 0;
 };
 

@@ -10,8 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "expr/scope.hpp"
 #include "problem/input_files.hpp"
+
+namespace jetpinn::expr {
+class Scope;
+}
 
 namespace jetpinn::problem {
 

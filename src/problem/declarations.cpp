@@ -67,10 +67,12 @@ expr::Declarations read_names(const Setting& root) {
 
 std::vector<Table> read_tables(const Setting& root, expr::Declarations& names, InputFiles& files) {
   const Words variables = contents({&names.axes, &names.parameters, &names.fields});
+  const Texts definitions = keys_of(root, "define");
+  const Words other_names = contents({&definitions, &names.unknowns});
   std::vector<Table> tables;
   for (const Setting& entry : entries_of(root, "tables")) {
     const Table& table =
-        tables.emplace_back(read_table(entry.key, as_text(entry), variables, files));
+        tables.emplace_back(read_table(entry.key, as_text(entry), variables, files, other_names));
     Texts arguments;
     for (const std::string& name : table.variables) arguments.push_back({name, entry.origin});
     names.tables.push_back({key_of(entry), arguments, {table.knots, table.values}});
@@ -164,9 +166,9 @@ geometry::Shapes read_shapes(const Setting& root, expr::Declarations names,
 void check_tables(Statement& statement) {
   for (const Table& table : statement.tables) {
     check_coverage(table, statement.axes());
-    if (table.ignored.empty()) continue;
-    statement.notes.push_back(
-        fmt::format("{}: ignored the columns {}", table.file, fmt::join(table.ignored, ", ")));
+    if (const auto note = io::ignored_columns_note(table.file, table.ignored)) {
+      statement.notes.push_back(*note);
+    }
   }
 }
 

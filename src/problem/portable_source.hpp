@@ -4,9 +4,9 @@
 
 namespace jetpinn::problem {
 
-/// The source to store with a trained model. Its last overrides spell out every setting that
-/// evaluation depends on, so that no later default can change the model, and neither its file's
-/// name nor its overrides name a local folder.
+/// The source to store with a trained model. It has copies of the tables and polygons, and its last
+/// overrides spell out the scales, so that neither the data nor a later estimate can change them.
+/// Files that were named by an absolute path, or in an override, lose their folders.
 Source portable_source(const Problem& problem);
 
 }  // namespace jetpinn::problem

@@ -18,6 +18,7 @@
 #include "ir/model.hpp"
 #include "ir/training_plan.hpp"
 #include "network/architecture.hpp"
+#include "problem/data.hpp"
 #include "problem/input_files.hpp"
 
 namespace jetpinn::problem {
@@ -96,6 +97,7 @@ struct Reference {
   std::optional<std::filesystem::path> file;  // resolved against the problem file's folder
   std::optional<std::string> where;           // for Problem::evaluate: 0 where a point is left out
   std::string origin;                         // such as "heat.toml:12", to begin a message with
+  Observations rows;                          // of the file, unless the problem is for evaluation
 };
 
 /// Expressions of the solution, ready to be evaluated by a backend.

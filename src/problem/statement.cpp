@@ -52,6 +52,15 @@ Reference read_reference(const Setting& table, expr::Scope& scope,
   return reference;
 }
 
+void read_reference_rows(Statement& statement, const Setting& table, InputFiles& files) {
+  const auto contains = [&](std::span<const double> point) {
+    return statement.region.contains(point);
+  };
+  Observations& rows = statement.reference->rows;
+  rows = read_observations(table, {statement.scope, files, contains});
+  if (rows.note) statement.notes.push_back(*rows.note);
+}
+
 void check_time_settings(const Statement& statement, const Setting& table) {
   const std::optional<int> time = statement.time_axis();
   if (!time && !table.children.empty()) table.fail("needs an axis named t in [domain]");
@@ -146,6 +155,9 @@ Statement read_statement(const Setting& root, const Source& source, Purpose purp
   }
   if (purpose == Purpose::Training) {
     read_requirements(statement, root, *files);
+    if (statement.reference && statement.reference->file) {
+      read_reference_rows(statement, required(root, "reference"), *files);
+    }
     if (statement.options.plan.windows > 1) {
       check_windows(statement, required(required(root, "time"), "windows"));
     }

@@ -13,8 +13,10 @@
 
 #include "backend/cpu/cpu_term.hpp"
 #include "jetpinn/error.hpp"
-#include "solve/training/judge.hpp"
 #include "solve/training/defaults.hpp"
+#include "solve/training/descent.hpp"
+#include "solve/training/judge.hpp"
+#include "solve/training/sensitivity.hpp"
 
 namespace jetpinn::solver {
 namespace {
@@ -28,6 +30,12 @@ constexpr const char* kNetwork = "network.width or network.depth";
 // Adam's state twice and its mean, a gradient, a scratch vector, and the one being validated.
 constexpr double kCopiesInBackend = 10;
 constexpr double kCopiesToSave = 5;
+
+double total_of(const Needs& needs) {
+  double total = 0;
+  for (const auto& need : needs) total += need.second;
+  return total;
+}
 
 double points_of(const problem::Problem& problem, int term) {
   return static_cast<double>(problem.term_points(term).count);
@@ -63,13 +71,40 @@ void add_history(Needs& needs, const ir::TrainingPlan& plan, double bytes_per_co
   needs[setting] += 2 * pairs(*longest) * bytes_per_copy;
 }
 
-/// That of the layered schedule, which is the larger.
+/// The Jacobian, a Gram matrix and its factor. Rows follow the network's size unless they are
+/// given.
+void add_jacobian(Needs& needs, const problem::Problem& problem) {
+  const ir::Model& model = problem.model();
+  needs[kNetwork] += iteration_cost(problem).bytes;
+  for (int term = 0; term < std::ssize(model.terms); ++term) {
+    const problem::TermPoints& points = problem.term_points(term);
+    if (!points.count_given || points.kept) continue;
+    const double rows = points_of(problem, term) * model.terms[term].residuals_per_point();
+    const double bytes = rows * model.parameter_count * sizeof(double);
+    needs[points.setting] += bytes;
+    needs[kNetwork] -= bytes;
+  }
+}
+
+void add_optimizers(Needs& needs, const problem::Problem& problem, double bytes_per_copy) {
+  const ir::TrainingPlan plan = problem.plan();
+  if (plan.stages.empty() && plan.annealing.every == 0 && jacobian_is_affordable(problem)) {
+    return add_jacobian(needs, problem);
+  }
+  add_history(needs, plan, bytes_per_copy);
+  if (std::ranges::count(plan.stages, ir::Optimizer::Lm, &ir::TrainingStage::optimizer) > 0) {
+    add_jacobian(needs, problem);
+  }
+}
+
+/// Mostly the table of rows, which for a recurrent network holds every stage.
 template <class Real>
 double workspace_bytes(const ir::Model& model) {
   const auto kernels = backend::kernels_for<Real>(backend::supported_instruction_sets().back());
+  const bool layered = backend::is_layered(model, backend::Schedule::Automatic);
   std::size_t most = 0;
   for (const ir::Term& term : model.terms) {
-    const backend::CpuTerm<Real> laid_out(model, term, kernels.lanes, /*layered=*/true);
+    const backend::CpuTerm<Real> laid_out(model, term, kernels.lanes, layered);
     most = std::max(most, kernels.workspace_bytes(laid_out.view(), laid_out.tile_vectors()));
   }
   return static_cast<double>(most);
@@ -80,21 +115,23 @@ template <class Real>
 void add_cpu_backends(Needs& needs, const problem::Problem& problem, int threads) {
   const ir::Model& model = problem.model();
   for (int term = 0; term < std::ssize(model.terms); ++term) {
+    const problem::TermPoints& points = problem.term_points(term);
     const double count = points_of(problem, term);
-    needs[problem.term_points(term).setting] +=
-        (count + std::min<double>(2 * count, kMostFreshPoints)) * model.terms[term].columns *
-        sizeof(Real);
+    const double fresh = points.exhaustive ? count : std::min<double>(2 * count, kMostFreshPoints);
+    needs[points.setting] += (count + fresh) * model.terms[term].columns * sizeof(Real);
   }
   const double copy = static_cast<double>(model.parameter_count) * sizeof(Real);
-  const double thread = copy + 2 * workspace_bytes<Real>(model);
-  needs[kNetwork] += kCopiesInBackend * copy + thread;
-  needs["the number of threads"] += (threads - 1) * thread;
-  add_history(needs, problem.plan(), copy);
+  const double workspaces = 2 * workspace_bytes<Real>(model);
+  needs[kNetwork] += (kCopiesInBackend + 1) * copy;
+  needs[problem.stages() > 0 ? "time.stages or network.width" : kNetwork] += workspaces;
+  needs["the number of threads"] += (threads - 1) * (copy + workspaces);
+  add_optimizers(needs, problem, copy);
 }
 
 Needs needs_of(const problem::Problem& problem, const Machine& machine) {
   const double copy = static_cast<double>(problem.model().parameter_count) * sizeof(double);
   Needs needs = {{kNetwork, machine.is_cuda ? kCopiesToSave * copy : copy}};
+  needs["time.windows"] = kCopiesToSave * copy * std::max(0, problem.plan().windows - 1);
   add_drawn_points(needs, problem);
   if (machine.is_cuda) return needs;
   if (problem.plan().precision == ir::Precision::F32) {
@@ -103,12 +140,6 @@ Needs needs_of(const problem::Problem& problem, const Machine& machine) {
     add_cpu_backends<double>(needs, problem, machine.threads);
   }
   return needs;
-}
-
-double total_of(const Needs& needs) {
-  double total = 0;
-  for (const auto& need : needs) total += need.second;
-  return total;
 }
 
 struct Limit {

@@ -1,6 +1,6 @@
 #pragma once
 
-// model.safetensors: each dense layer's weight and bias, and the problem that gives them meaning.
+// model.safetensors: every window's tensors, and the problem that gives them meaning.
 
 #include <filesystem>
 #include <string>
@@ -13,6 +13,6 @@ namespace jetpinn::solver {
 std::string encode_model(const TrainedModel& model);
 
 /// Throws InputError for a file that is truncated, altered or of a newer format.
-TrainedModel read_model(const std::filesystem::path& file);
+TrainedModel read_model(const std::filesystem::path& path);
 
 }  // namespace jetpinn::solver

@@ -1,55 +1,51 @@
 #include "solve/point_sets.hpp"
 
-#include <fmt/format.h>
-
-#include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/predicate.hpp>
+#include <algorithm>
 #include <cmath>
 #include <random>
-#include <set>
+
+#include "problem/data.hpp"
 
 namespace jetpinn::solver {
 namespace {
 
 constexpr std::size_t kCoveringPoints = 10000;
 constexpr std::size_t kMostGridAxes = 3;
+constexpr std::size_t kMostTries = 100 * kCoveringPoints;
 
-std::vector<double> grid_points(const std::vector<problem::Axis>& axes) {
+/// The region's share of a grid of about `wanted` points over the box.
+std::vector<double> grid_points(const problem::Problem& problem, std::size_t wanted) {
+  const std::vector<problem::Axis>& axes = problem.axes();
   const double dimensions = static_cast<double>(axes.size());
-  const double side = std::round(std::pow(kCoveringPoints, 1 / dimensions));
+  const double side = std::round(std::pow(wanted, 1 / dimensions));
   const auto count = static_cast<std::size_t>(std::pow(side, dimensions));
   std::vector<double> coordinates;
-  for (std::size_t point = 0; point < count; ++point) {
-    auto rest = static_cast<double>(point);
-    for (const problem::Axis& axis : axes) {
-      coordinates.push_back(axis.physical(2 * std::fmod(rest, side) / (side - 1) - 1));
+  std::vector<double> point(axes.size());
+  for (std::size_t index = 0; index < count; ++index) {
+    auto rest = static_cast<double>(index);
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      point[axis] = axes[axis].physical(2 * std::fmod(rest, side) / (side - 1) - 1);
       rest = std::floor(rest / side);
     }
+    if (problem.contains(point)) coordinates.insert(coordinates.end(), point.begin(), point.end());
   }
   return coordinates;
 }
 
-std::vector<double> scattered_points(const std::vector<problem::Axis>& axes) {
+std::vector<double> scattered_points(const problem::Problem& problem) {
+  const std::vector<problem::Axis>& axes = problem.axes();
   std::mt19937_64 bits;
   std::uniform_real_distribution<double> scaled(-1, 1);
   std::vector<double> coordinates;
-  for (std::size_t point = 0; point < kCoveringPoints; ++point) {
-    for (const problem::Axis& axis : axes) coordinates.push_back(axis.physical(scaled(bits)));
+  std::vector<double> point(axes.size());
+  for (std::size_t tries = 0;
+       tries < kMostTries && coordinates.size() < kCoveringPoints * axes.size(); ++tries) {
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      point[axis] = axes[axis].physical(scaled(bits));
+    }
+    if (problem.contains(point)) coordinates.insert(coordinates.end(), point.begin(), point.end());
   }
   return coordinates;
-}
-
-/// The observable names that differ from a heading in letter case at most.
-std::vector<std::string> observables_like(const std::string& heading,
-                                          const problem::Problem& problem) {
-  std::set<std::string> names = {heading, boost::to_lower_copy(heading),
-                                 boost::to_upper_copy(heading)};
-  for (const std::string& field : problem.fields()) {
-    if (!boost::istarts_with(heading, field)) continue;
-    names.insert(field + boost::to_lower_copy(heading.substr(field.size())));
-  }
-  std::erase_if(names, [&](const std::string& name) { return !problem.is_observable(name); });
-  return {names.begin(), names.end()};
 }
 
 }  // namespace
@@ -61,22 +57,21 @@ std::vector<std::string> axis_names(const problem::Problem& problem) {
 }
 
 std::vector<double> covering_points(const problem::Problem& problem) {
-  const std::vector<problem::Axis>& axes = problem.axes();
-  return axes.size() <= kMostGridAxes ? grid_points(axes) : scattered_points(axes);
+  const std::size_t axes = problem.axes().size();
+  if (axes > kMostGridAxes) return scattered_points(problem);
+  std::vector<double> coarse = grid_points(problem, kCoveringPoints);
+  const std::size_t inside = coarse.size() / axes;
+  if (inside >= kCoveringPoints / 2) return coarse;
+  if (inside < kCoveringPoints / 20) return scattered_points(problem);
+  return grid_points(problem, kCoveringPoints * kCoveringPoints / inside);
 }
 
-io::CsvTable read_points(const std::filesystem::path& file, const problem::Problem& problem,
-                         Columns columns) {
-  return io::read_csv(
-      file, {.required = axis_names(problem),
-             .other_names = [&](const std::string& h) { return observables_like(h, problem); },
-             .wanted = [&](const std::string&) { return columns == Columns::AxesAndObservables; }});
-}
-
-std::optional<std::string> ignored_columns_note(const std::filesystem::path& file,
-                                                const io::CsvTable& table) {
-  if (table.ignored.empty()) return std::nullopt;
-  return fmt::format("{}: ignored columns: '{}'", file.string(), fmt::join(table.ignored, "', '"));
+io::CsvTable read_points(const std::filesystem::path& file, const problem::Problem& problem) {
+  const auto is_observable = [&](const std::string& name) { return problem.is_observable(name); };
+  const auto names_like = [&](const std::string& heading) {
+    return problem::observables_like(heading, problem.fields(), is_observable);
+  };
+  return io::read_csv(file, {.required = axis_names(problem), .other_names = names_like});
 }
 
 }  // namespace jetpinn::solver

@@ -3,7 +3,6 @@
 // Points at which a solution is shown or compared. Coordinates are physical, as [point][axis].
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,18 +13,12 @@ namespace jetpinn::solver {
 
 std::vector<std::string> axis_names(const problem::Problem& problem);
 
-/// About 10,000 points, always the same: a regular grid that includes the edges, with the first
-/// axis running fastest, or scattered points in more than three dimensions.
+/// About 10,000 points of the region, always the same: those of a regular grid that includes the
+/// box's edges, with the first axis running fastest. In more than three dimensions, and in a region
+/// too thin for a grid, they are scattered.
 std::vector<double> covering_points(const problem::Problem& problem);
 
-enum class Columns { Axes, AxesAndObservables };
-
 /// The table's `required` values are the coordinates.
-io::CsvTable read_points(const std::filesystem::path& file, const problem::Problem& problem,
-                         Columns columns);
-
-/// A line for the log, if any column was ignored.
-std::optional<std::string> ignored_columns_note(const std::filesystem::path& file,
-                                                const io::CsvTable& table);
+io::CsvTable read_points(const std::filesystem::path& file, const problem::Problem& problem);
 
 }  // namespace jetpinn::solver

@@ -17,9 +17,7 @@ Problem Problem::load(const std::filesystem::path& file,
 }
 
 std::string Problem::describe() const {
-  const solver::ReferenceValues& reference = data_->reference;
-  return data_->problem.describe() + solver::describe(reference) +
-         (reference.note ? *reference.note + '\n' : "") + "memory     " +
+  return data_->problem.describe() + solver::describe(data_->reference) + "memory     " +
          solver::describe_memory(data_->problem, {.threads = backend::available_cores()}) + '\n';
 }
 

@@ -1,23 +1,18 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "io/csv_reader.hpp"
 #include "jetpinn/summary.hpp"
+#include "problem/data.hpp"
 #include "solve/trained_model.hpp"
 
 namespace jetpinn::solver {
 
 /// A problem's `[reference]` as numbers. Without one, it has no quantities.
-struct ReferenceValues {
-  std::vector<double> coordinates;        // [point][axis], all in the domain
-  std::vector<io::CsvColumn> quantities;  // NaN where a quantity is not observed
-  std::optional<std::string> note;        // for the log
-};
+using ReferenceValues = problem::Observations;
 
-/// Reads or computes it. Throws InputError.
+/// A file's rows, or the expressions at the covering points. Throws InputError.
 ReferenceValues reference_values(const problem::Problem& problem);
 
 /// A line with its line end, or nothing if there are no quantities.

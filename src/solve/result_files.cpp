@@ -27,6 +27,47 @@ double bin_edge(int bin) {
                   Histogram::kFirstDecade + static_cast<double>(bin) / Histogram::kBinsPerDecade);
 }
 
+void add_unknowns(Json& json, const Summary& summary) {
+  json["unknowns"] = Json::object();
+  json["standard_errors"] = Json::object();
+  for (const UnknownSummary& unknown : summary.unknowns) {
+    json["unknowns"][unknown.name] = unknown.value;
+    if (unknown.standard_error) json["standard_errors"][unknown.name] = *unknown.standard_error;
+  }
+}
+
+Json to_json(const WorstResidual& worst) {
+  Json json = {{"term", worst.term}, {"coordinates", Json::object()}, {"residual", worst.residual}};
+  for (const WorstResidual::Coordinate& coordinate : worst.coordinates) {
+    json["coordinates"][coordinate.axis] = coordinate.value;
+  }
+  return json;
+}
+
+Json to_json(const WindowSummary& window) {
+  Json json = {{"t", window.time ? Json(*window.time) : Json()}, {"parameters", window.parameters}};
+  for (const NetworkSummary& network : window.networks) {
+    json["networks"].push_back({{"kind", network.kind},
+                                {"width", network.width},
+                                {"depth", network.depth},
+                                {"activation", network.activation},
+                                {"fourier_features", network.fourier_features}});
+  }
+  return json;
+}
+
+Json scales_json(const Summary& summary) {
+  Json json = {{"fields", Json::object()}, {"unknowns", Json::object()}};
+  for (const FieldSummary& field : summary.fields) {
+    json["fields"][field.name] = {{"shift", field.shift}, {"scale", field.scale}};
+  }
+  for (const UnknownSummary& unknown : summary.unknowns) {
+    json["unknowns"][unknown.name] = unknown.scale;
+  }
+  for (const TermSummary& term : summary.terms) json["equations"][term.name] = term.scales;
+  return json;
+}
+
 }  // namespace
 
 std::string summary_json(const Summary& summary, const std::vector<ReferenceError>& errors) {
@@ -46,11 +87,16 @@ std::string summary_json(const Summary& summary, const std::vector<ReferenceErro
     json["losses"][term.name] = term.loss;
     json["weights"][term.name] = term.weight;
   }
-  json["unknowns"] = Json::object();
+  add_unknowns(json, summary);
   for (const ReferenceError& error : errors) {
+    if (error.unsolved > 0) json["unsolved_points"][error.quantity] = error.unsolved;
     json["errors"][error.quantity] = number_or_null(error.relative_l2);
     json["rms_errors"][error.quantity] = error.rms;
   }
+  json["worst_point"] = summary.worst_point ? to_json(*summary.worst_point) : Json();
+  json["decisions"] = summary.decisions;
+  for (const WindowSummary& window : summary.windows) json["windows"].push_back(to_json(window));
+  json["scales"] = scales_json(summary);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -94,9 +140,8 @@ std::string histograms_csv(const RunRecord& run) {
   return csv.take();
 }
 
-std::size_t write_values_csv(const SolutionData& solution,
-                             const std::vector<std::string>& quantities,
-                             std::span<const double> coordinates, std::ostream& out) {
+Gaps write_values_csv(const SolutionData& solution, const std::vector<std::string>& quantities,
+                      std::span<const double> coordinates, std::ostream& out) {
   Evaluator evaluate(solution.model, quantities, solution.threads);
   std::vector<std::string> names = axis_names(solution.model.problem);
   const std::size_t axes = names.size();
@@ -115,7 +160,7 @@ std::size_t write_values_csv(const SolutionData& solution,
     }
     if (!(out << csv.take() << std::flush)) throw RunError("cannot write the values");
   }
-  return evaluate.gaps().outside;
+  return evaluate.gaps();
 }
 
 }  // namespace jetpinn::solver

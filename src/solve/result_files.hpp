@@ -15,10 +15,8 @@ std::string summary_json(const Summary& summary, const std::vector<ReferenceErro
 std::string history_csv(const RunRecord& run);
 std::string histograms_csv(const RunRecord& run);
 
-/// A row for each point: its coordinates and the quantities. Returns how many points are outside
-/// the domain. Throws RunError if the stream fails.
-std::size_t write_values_csv(const SolutionData& solution,
-                             const std::vector<std::string>& quantities,
-                             std::span<const double> coordinates, std::ostream& out);
+/// A row for each point: its coordinates and the quantities. Throws RunError if the stream fails.
+Gaps write_values_csv(const SolutionData& solution, const std::vector<std::string>& quantities,
+                      std::span<const double> coordinates, std::ostream& out);
 
 }  // namespace jetpinn::solver

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "io/files.hpp"
@@ -16,8 +17,7 @@ namespace fs = std::filesystem;
 
 std::vector<fs::path> inputs_of(const problem::Problem& problem) {
   std::vector<fs::path> inputs = {problem.source().file};
-  if (problem.reference() && problem.reference()->file)
-    inputs.push_back(*problem.reference()->file);
+  for (const auto& file : problem.files().opened()) inputs.push_back(file.second);
   return inputs;
 }
 
@@ -55,8 +55,9 @@ void protect_result(const fs::path& file, bool overwrite) {
 
 /// Only a real write of the model's size finds a full disk or a spent quota.
 void try_writing(const fs::path& folder, const problem::Problem& problem) {
-  const std::size_t size =
-      sizeof(double) * problem.model().parameter_count + problem.source().text.size();
+  std::size_t size = sizeof(double) * problem.model().weight_count();
+  size = size * std::max(1, problem.plan().windows) + problem.source().text.size();
+  for (const auto& copy : problem.files().copies()) size += copy.second.size();
   const fs::path probe = folder / ".jetpinn-write-test";
   io::write_file(probe, std::string(size, ' '));
   std::error_code harmless;

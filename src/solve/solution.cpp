@@ -89,15 +89,17 @@ std::vector<double> Solution::eval(const std::vector<std::string>& quantities,
 
 void Solution::eval_csv(const std::vector<std::string>& quantities, const fs::path& points,
                         std::ostream& out, const Log& log) const {
-  const io::CsvTable table =
-      solver::read_points(points, data_->model.problem, solver::Columns::Axes);
-  const std::size_t outside = solver::write_values_csv(*data_, quantities, table.required, out);
+  const io::CsvTable table = solver::read_points(points, data_->model.problem);
+  const solver::Gaps gaps = solver::write_values_csv(*data_, quantities, table.required, out);
   if (!log) return;
-  if (const auto note = solver::ignored_columns_note(points, table)) log(*note);
-  if (outside > 0) {
-    log(fmt::format("{}: {} of {} points are outside the domain; their values are NaN",
-                    points.string(), outside, table.lines.size()));
-  }
+  if (const auto note = io::ignored_columns_note(points.string(), table.ignored)) log(*note);
+  const auto report = [&](std::size_t count, std::string_view where) {
+    if (count == 0) return;
+    log(fmt::format("{}: {} of {} points are {}; their values are NaN", points.string(), count,
+                    table.lines.size(), where));
+  };
+  report(gaps.outside, "outside the region");
+  report(gaps.unsolved, "in a time window that was not solved");
 }
 
 std::optional<Summary> Solution::summary() const {

@@ -5,6 +5,7 @@
 #include "solve/api_data.hpp"
 #include "solve/memory.hpp"
 #include "solve/names.hpp"
+#include "solve/summary.hpp"
 
 namespace jetpinn {
 namespace {
@@ -49,46 +50,7 @@ solver::TrainingHooks hooks_for(const Machine& machine, const Options& options, 
   return hooks;
 }
 
-Summary summarize(const problem::Problem& problem, const solver::TrainingResult& result,
-                  const Machine& machine) {
-  const ir::Model& model = problem.model();
-  Summary summary{.ending = result.ending,
-                  .explanation = result.explanation,
-                  .tolerance = result.tolerance,
-                  .steps = result.steps,
-                  .seconds = result.seconds,
-                  .device = machine.is_cuda ? "cuda" : "cpu",
-                  .precision = solver::name_of(problem.plan().precision),
-                  .threads = machine.threads,
-                  .seed = problem.plan().seed,
-                  .parameters = model.parameter_count,
-                  .terms = {}};
-  for (std::size_t term = 0; term < model.terms.size(); ++term) {
-    summary.terms.push_back(
-        {model.terms[term].name, result.fresh_losses[term], result.history.back().weights[term]});
-  }
-  return summary;
-}
-
 }  // namespace
-
-std::string to_string(Ending ending) {
-  switch (ending) {
-    case Ending::Converged:
-      return "converged";
-    case Ending::StepsDone:
-      return "steps_done";
-    case Ending::Stalled:
-      return "stalled";
-    case Ending::OutOfTime:
-      return "out_of_time";
-    case Ending::Interrupted:
-      return "interrupted";
-    case Ending::NonFinite:
-      break;
-  }
-  return "non_finite";
-}
 
 void check_resources(const Problem& problem, const Options& options) {
   solver::check_memory(solver::Access::data(problem).problem, choose_machine(options, ignore));
@@ -99,10 +61,10 @@ Solution solve(const Problem& problem, const Options& options) {
   const Log log = options.log ? options.log : ignore;
   const Machine machine = choose_machine(options, log);
   solver::check_memory(data.problem, machine);
-  if (data.reference.note) log(*data.reference.note);
+  for (const std::string& note : data.problem.notes()) log(note);
 
   solver::TrainingResult result = solver::train(data.problem, hooks_for(machine, options, log));
-  solver::RunRecord run{problem, summarize(data.problem, result, machine),
+  solver::RunRecord run{problem, solver::summarize(data.problem, result, machine),
                         std::move(result.history), std::move(result.histograms)};
   return solver::Access::solution(std::make_shared<const solver::SolutionData>(
       solver::TrainedModel{data.problem, std::move(result.windows)}, machine.threads,

@@ -28,7 +28,16 @@ std::size_t count_points(std::span<const double> coordinates, std::size_t axes) 
   return coordinates.size() / axes;
 }
 
+std::unique_ptr<backend::Backend> backend_for(ir::Model model, const Window& window, int threads) {
+  model.derived = constants_of(window);
+  return backend::make_cpu_backend(model, ir::Precision::F64, {.threads = threads});
+}
+
 }  // namespace
+
+const std::vector<double>& constants_of(const Window& window) {
+  return window.constants.empty() ? window.problem.model().derived : window.constants;
+}
 
 std::optional<std::size_t> time_axis(const problem::Problem& problem) {
   const std::vector<problem::Axis>& axes = problem.axes();
@@ -42,8 +51,7 @@ WindowEvaluator::WindowEvaluator(const Window& window, const std::vector<std::st
     : axis_count_(window.problem.axes().size()),
       quantity_count_(quantities.size()),
       quantities_(window.problem.quantities(at_least_one(quantities))),
-      backend_(backend::make_cpu_backend(quantities_.model(), ir::Precision::F64,
-                                         {.threads = threads})) {
+      backend_(backend_for(quantities_.model(), window, threads)) {
   backend_->reserve_vectors(kParameters + 1);
   set_parameters(window.parameters);
 }

@@ -74,6 +74,9 @@ class Evaluator {
   Gaps gaps_;
 };
 
+/// The weights that are not trained, such as Fourier frequencies.
+const std::vector<double>& constants_of(const Window& window);
+
 /// The position of the axis `t`, if there is one.
 std::optional<std::size_t> time_axis(const problem::Problem& problem);
 

@@ -42,6 +42,7 @@ struct GradientHistogram {
 struct Window {
   problem::Problem problem;  // with the part's own bounds, and the networks that training ended on
   std::vector<double> parameters;
+  std::vector<double> constants = {};  // from a model file, in place of ir::Model::derived
 };
 
 /// Where a term's residual is largest.

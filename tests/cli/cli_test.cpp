@@ -2,10 +2,11 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "tests/cli/process.hpp"
-#include "tests/solve/heat_problem.hpp"
+#include "tests/solve/problems.hpp"
 
 namespace jetpinn::test {
 namespace {
@@ -71,6 +72,47 @@ TEST_F(CommandLine, SolvesToATolerance) {
       kSolve + "--set train.0.optimizer=lbfgs --set train.0.steps=3000 --set run.tolerance=0.02");
   EXPECT_EQ(summary().at("converged"), true);
   EXPECT_LT(summary().at("errors").at("u").get<double>(), 0.1);
+}
+
+TEST_F(CommandLine, ReportsUnknownsAndTheWorstPoint) {
+  write_decay_problem(scratch);
+  const Outcome outcome = run(0, "solve decay.toml -o out --device cpu --threads 1");
+  EXPECT_HAS(outcome.err, "ignored columns: 'site'");
+  EXPECT_HAS(outcome.out, "unknown          rate = ");
+  EXPECT_HAS(outcome.out, " ± ");
+  const nlohmann::json json = summary();
+  const double rate = json.at("unknowns").at("rate");
+  EXPECT_NEAR(rate, 2, 0.02);
+  EXPECT_NEAR(std::log10(json.at("standard_errors").at("rate").get<double>()), -2.5, 1);
+  const nlohmann::json& worst = json.at("worst_point");
+  EXPECT_HAS(outcome.out, "(scaled) in " + worst.at("term").get<std::string>() + ", at t = ");
+  EXPECT_NEAR(worst.at("coordinates").at("a").get<double>(), 2.5, 1.5);
+
+  scratch.write("points.csv", "a,t\n3,0.5\n5,0.5\n");
+  const std::string values = run(0, "eval out points.csv -q 'rate,-u_t/u'").out;
+  const std::string start = "t,a,rate,-u_t/u\n0.5,3,";
+  ASSERT_EQ(values.substr(0, start.size()), start);
+  EXPECT_NEAR(std::stod(values.substr(start.size())), rate, 1e-14);
+  EXPECT_HAS(values, "\n0.5,5,NaN,NaN\n");
+  scratch.write("points.csv", "t\n0.5\n");
+  EXPECT_HAS(run(2, "eval out points.csv").err, "no column 'a'");
+}
+
+TEST_F(CommandLine, DescribesWindowsAndScalesAndCoversTheRegion) {
+  write_plate_problem(scratch);
+  run(0, "solve plate.toml -o out --device cpu --threads 1");
+  const nlohmann::json json = summary();
+  EXPECT_EQ(json.at("windows").at(1), nlohmann::json::parse(R"({
+    "t": [2, 4], "parameters": 43, "networks": [
+      {"kind": "mlp", "width": 4, "depth": 1, "activation": "tanh", "fourier_features": 2}]})"));
+  EXPECT_EQ(json.at("parameters"), 86);
+  EXPECT_NEAR(json.at("scales").at("fields").at("T").at("shift").get<double>(), 310, 11);
+  EXPECT_GT(json.at("scales").at("equations").at("pde").at(0).get<double>(), 0);
+
+  const std::string solution = scratch.read("out/solution.csv");
+  EXPECT_EQ(std::count(solution.begin(), solution.end(), '\n'), 1 + 22 * 22 * 22 * 3 / 4);
+  EXPECT_EQ(solution.find("NaN"), std::string::npos);
+  EXPECT_TRUE(run(0, "eval out out/solution.csv").out == solution);
 }
 
 TEST_F(CommandLine, ExitsThreeWhenItFallsShort) {
@@ -182,6 +224,8 @@ TEST_F(CommandLine, RefusesWhatDoesNotFitInMemory) {
       {wide + "--threads 2 --set 'train=[]'", "lower network.width or network.depth"},
       {wide + "--threads 2 --set train.0.optimizer=lbfgs --set train.0.history=500",
        "lower train.0.history"},
+      {wide + "--threads 2 --set train.0.optimizer=lm --set sampling.interior=1000",
+       "lower sampling.interior"},
       {wide + "--threads 500", "lower the number of threads"},
   };
   for (const auto& [arguments, message] : cases) {

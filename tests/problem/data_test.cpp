@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "expr/scope.hpp"
 #include "problem/setting.hpp"
 #include "problem/tables.hpp"
 #include "tests/io/scratch.hpp"

@@ -6,7 +6,6 @@
 #include <numbers>
 #include <sstream>
 
-#include "problem/portable_source.hpp"
 #include "tests/problem/support.hpp"
 
 namespace jetpinn::problem {
@@ -249,47 +248,6 @@ TEST(Problem, SharedProblemsLowerWithoutComplaint) {
     const auto expected = components.find(entry.path().stem());
     if (expected == components.end()) continue;
     EXPECT_EQ(problem.model().terms[0].evaluations[0].layout.components(), expected->second);
-  }
-}
-
-TEST(PortableSource, FitsEveryWayOfWritingTheNetwork) {
-  const std::vector<std::string> texts = {
-      kHeat,
-      kHeat + "[network]\n[run]",
-      kHeat + "[[network]]",
-      kHeat + "[define]\nn = 3\n[network]\nwidth = '2*n'\n[run]\nseed = 4",
-      kHeat + "[[network]]\nkind = 'gated'\nactivation = 'sin'",
-      "network = []\n" + kHeat,
-      "network = [{ depth = 2 }]\n" + kHeat,
-      "network = { depth = 2 }\n" + kHeat,
-      "network.activation = 'silu'\n" + kHeat,
-  };
-  const std::vector<std::vector<std::string>> overrides = {
-      {}, {"network.0.width=7"}, {"network={}", "network.depth=1"}, {"network=[{width=3}]"}};
-  for (const std::string& text : texts) {
-    for (const std::vector<std::string>& given : overrides) {
-      const Problem problem = read(text, given);
-      const Problem stored(portable_source(problem));
-      EXPECT_EQ(stored.describe(), problem.describe()) << text;
-      EXPECT_EQ(portable_source(stored).overrides, stored.source().overrides) << text;
-    }
-  }
-}
-
-TEST(PortableSource, NamesNoLocalFolder) {
-  const std::vector<std::vector<std::string>> cases = {
-      {"reference={}", " reference.file = /home/me/1", "reference.where=x < 1"},
-      {"reference={file='/home/me/0'}", "reference={where='x < 1', file='/home/me/1'}"},
-  };
-  for (const std::vector<std::string>& given : cases) {
-    const Problem stored(portable_source(read(kHeat + "[reference]\nu = 0", given)));
-    EXPECT_EQ(stored.source().file, "p.toml");
-    for (const std::string& assignment : stored.source().overrides) {
-      EXPECT_EQ(assignment.find("home"), std::string::npos) << assignment;
-    }
-    EXPECT_EQ(stored.reference().value().file, "./1");
-    EXPECT_EQ(stored.reference().value().where, "x < 1");
-    EXPECT_EQ(portable_source(stored).overrides, stored.source().overrides);
   }
 }
 

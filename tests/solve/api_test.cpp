@@ -2,105 +2,24 @@
 
 #include <cmath>
 #include <future>
+#include <sstream>
 
-#include "io/safetensors.hpp"
-#include "jetpinn/jetpinn.hpp"
-#include "tests/io/scratch.hpp"
-#include "tests/solve/heat_problem.hpp"
+#include "tests/solve/fixture.hpp"
 
-namespace jetpinn {
+namespace jetpinn::test {
 namespace {
-
-using test::error_of;
-using Names = std::vector<std::string>;
-using Numbers = std::vector<double>;
-
-Options on_cpu() {
-  Options options;
-  options.device = Device::Cpu;
-  options.threads = 1;
-  return options;
-}
-
-class Api : public testing::Test {
- protected:
-  Problem heat(const std::string& more = "", const Names& overrides = {}) const {
-    return Problem::load(scratch.write("heat.toml", test::kHeatProblem + more), overrides);
-  }
-
-  Problem heat_with_file(const std::string& csv, const std::string& more = "") const {
-    scratch.write("exact.csv", csv);
-    return heat("[reference]\nfile = 'exact.csv'\n" + more);
-  }
-
-  void save(const Problem& problem) const {
-    solve(problem, on_cpu()).save(ResultFolder(scratch / "out", problem));
-  }
-
-  test::Scratch scratch;
-};
-
-TEST_F(Api, SavedSolutionGivesTheSameBits) {
-  const Problem problem = heat("", {"network.kind=gated", "network.width=5", "run.seed=3"});
-  const Solution solution = solve(problem, on_cpu());
-  solution.save(ResultFolder(scratch / "out", problem));
-  const Solution loaded = Solution::load(scratch / "out");
-  const Numbers points = {0.25, 0.5, 1, 2};
-  EXPECT_EQ(loaded.eval({"u", "u_xx"}, points), solution.eval({"u", "u_xx"}, points));
-  EXPECT_EQ(loaded.axes(), (Names{"x", "t"}));
-  EXPECT_EQ(solution.summary()->seed, 3);
-  EXPECT_FALSE(loaded.summary());
-
-  loaded.save(ResultFolder(scratch / "copy", problem));
-  EXPECT_EQ(scratch.read("copy/model.safetensors"), scratch.read("out/model.safetensors"));
-}
-
-// The file's problem leaves the network and the scaling to the defaults of its day. The expected
-// values are from a separate forward pass, in Python, over its tensors.
-TEST_F(Api, ReadsFormatVersionOne) {
-  const Solution solution = Solution::load(JETPINN_SOURCE_DIR "/tests/solve/format-1.safetensors");
-  const Numbers values = solution.eval({"u", "u_x"}, Numbers{0.25, 0.5, 1, 2});
-  const Numbers expected = {0.45067283406372405, 1.1647047272407072, 0.09447370476988512,
-                            -0.25016428514209144};
-  ASSERT_EQ(values.size(), expected.size());
-  for (std::size_t k = 0; k < values.size(); ++k) EXPECT_NEAR(values[k], expected[k], 1e-12);
-}
-
-TEST_F(Api, StoredSettingsWinOverOtherDefaults) {
-  save(heat("", {"network={}"}));
-  io::TensorFile contents = io::decode_safetensors(scratch.read("out/model.safetensors"), "");
-  // In the place of the empty table, these act as a later release's defaults would.
-  contents.metadata.at("override.0") = "network={kind='gated', width=3, depth=1, activation='sin'}";
-  contents.metadata.at("problem") += "[run]\nscaling = 'auto'\n";
-  const Solution later = Solution::load(scratch.write("later", io::encode_safetensors(contents)));
-  const Numbers point = {0.25, 0.5};
-  EXPECT_EQ(later.eval({"u", "u_x"}, point),
-            Solution::load(scratch / "out").eval({"u", "u_x"}, point));
-}
 
 TEST_F(Api, RefusesARunThatNoMachineHolds) {
   const Problem problem = heat("", {"network={width=4096, depth=128}",
                                     "train.1={optimizer='lbfgs', steps=1, history=1000}"});
   EXPECT_HAS(error_of([&] { solve(problem, on_cpu()); }), "lower train.1.history");
-}
-
-TEST_F(Api, RefusesModelsThatItCannotTrust) {
-  save(heat());
-  const std::string bytes = scratch.read("out/model.safetensors");
-  const auto error_for = [&](const std::string& changed) {
-    return error_of([&] { Solution::load(scratch.write("changed", changed)); });
+  const auto lm = [&](const Names& overrides) {
+    return error_of([&] { check_resources(heat("", overrides), on_cpu()); });
   };
-  const auto with = [&](const std::string& key, const std::string& value) {
-    io::TensorFile contents = io::decode_safetensors(bytes, "");
-    contents.metadata[key] = value;
-    return io::encode_safetensors(contents);
-  };
-  EXPECT_HAS(error_for(with("format_version", "2")), "format version '2'");
-  EXPECT_HAS(error_for(with("format", "pt")), "not a jetpinn model");
-  EXPECT_HAS(error_for(with("override.1", "network.0.width=7")), "does not fit");
-  EXPECT_HAS(error_for(with("override.2", "network.0.depth=1")), "hidden1.bias does not fit");
-  EXPECT_HAS(error_for(bytes.substr(0, bytes.size() - 8)), "truncated");
-  EXPECT_HAS(error_for(std::string(bytes).replace(bytes.find("0.1*u_xx"), 3, "0.2")), "checksum");
+  const std::string stage = "train.0={optimizer='lm', steps=1}";
+  EXPECT_EQ(lm({stage, "network.width=600"}), "");  // its few points make J and JJᵀ small
+  EXPECT_HAS(lm({stage, "network.width=600", "sampling={}"}), "lower network.width");
+  EXPECT_HAS(lm({stage, "network.width=600", "sampling.interior=1e7"}), "lower sampling.interior");
 }
 
 TEST_F(Api, EvalKeepsRowsInOrderAcrossChunksAndThreads) {
@@ -233,5 +152,71 @@ TEST_F(Api, NeverReplacesAnInput) {
   EXPECT_EQ(claim(".", true), "");
 }
 
+TEST_F(Api, NeverReplacesDataATableOrAPolygon) {
+  const std::filesystem::path plate = write_plate_problem(scratch);
+  const std::filesystem::path decay = write_decay_problem(scratch);
+  const auto claim = [&](const std::filesystem::path& file, const std::string& input,
+                         const std::string& setting) {
+    scratch.write("out/history.csv", scratch.read(input));
+    const Problem problem = Problem::load(file, {setting});
+    return error_of([&] { const ResultFolder folder(scratch / "out", problem, true); });
+  };
+  EXPECT_HAS(claim(plate, "k.csv", "tables.k=out/history.csv"), "would replace the input");
+  EXPECT_HAS(claim(plate, "outline.csv", "region=polygon('out/history.csv')"), "would replace");
+  EXPECT_HAS(claim(decay, "readings.csv", "data.0.file=out/history.csv"), "would replace");
+}
+
+TEST_F(Api, CoversASmallRegionAsDenselyAsABox) {
+  const std::filesystem::path file = scratch.write(
+      "p.toml",
+      "fields = 'u'\nequations = 'u = x'\nreference.u = 'x'\n[domain]\nx = [0, 1]\ny = [0, 1]\n");
+  for (const std::string radius : {"0.3", "0.08"}) {
+    const std::string text =
+        Problem::load(file, {"region=disk(0.5, 0.5, " + radius + ")"}).describe();
+    EXPECT_NEAR(std::stod(text.substr(text.find("of u at ") + 8)), 10000, 500);
+  }
+}
+
+TEST_F(Api, APointGoesToItsWindow) {
+  const Problem problem = heat("", {"time.windows=4", "train.0.steps=5"});
+  const Solution solution = solve(problem, on_cpu());
+  const Summary summary = *solution.summary();
+  ASSERT_EQ(summary.windows.size(), 4);
+  EXPECT_EQ(summary.windows[1].time, (std::array{0.5, 1.0}));
+  EXPECT_EQ(summary.parameters, 4 * 67);
+
+  const Numbers times = {1.75, 0.25, 1 - 1e-12, 1, 1 + 1e-12, 2, 0};
+  Numbers points;
+  for (const double t : times) points.insert(points.end(), {0.3, t});
+  const Numbers values = solution.eval({"u"}, points);
+  for (std::size_t k = 0; k < times.size(); ++k) {
+    EXPECT_EQ(solution.eval({"u"}, Numbers{0.3, times[k]}), Numbers{values[k]});
+  }
+  // Barely trained windows do not meet.
+  EXPECT_NEAR(values[3], values[2], 1e-9);
+  EXPECT_GT(std::abs(values[4] - values[3]), 1e-6);
+  EXPECT_HAS(error_of([&] { solution.eval({"integral(u, t, 0, 2)"}, points); }), "windows");
+}
+
+TEST_F(Api, AnUnsolvedWindowGivesNoValuesAndNoError) {
+  const Problem problem = heat("[reference]\nu = 'x'\n", {"time.windows=2", "train.0.steps=1e6"});
+  Options options = on_cpu();
+  options.progress = [](const Progress& progress) { return progress.step < 10; };
+  const Solution solution = solve(problem, options);
+  ASSERT_EQ(solution.errors().size(), 1);
+  EXPECT_EQ(solution.errors()[0].unsolved, 5000);
+  EXPECT_TRUE(std::isnan(solution.errors()[0].relative_l2.value()));
+
+  solution.save(ResultFolder(scratch / "out", problem));
+  std::ostringstream out;
+  std::string log;
+  Solution::load(scratch / "out")
+      .eval_csv({"t"}, scratch.write("p.csv", "x,t\n0,1\n0,1.5\n0,3\n0,2\n"), out,
+                [&](const std::string& line) { log += line; });
+  EXPECT_EQ(out.str(), "x,t,t\n0,1,1\n0,1.5,NaN\n0,3,NaN\n0,2,NaN\n");
+  EXPECT_HAS(log, "1 of 4 points are outside the region");
+  EXPECT_HAS(log, "2 of 4 points are in a time window that was not solved");
+}
+
 }  // namespace
-}  // namespace jetpinn
+}  // namespace jetpinn::test

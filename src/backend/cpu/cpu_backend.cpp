@@ -21,12 +21,6 @@ constexpr double kVectorEntriesPerWorker = 2e4;
 /// operands.
 constexpr int kWidestFused = 512;
 
-bool is_layered(const ir::Model& model, Schedule schedule) {
-  if (schedule != Schedule::Automatic) return schedule == Schedule::Layered;
-  return std::ranges::any_of(ir::dense_layers(model),
-                             [](const ir::Operation& layer) { return layer.width > kWidestFused; });
-}
-
 template <class Real>
 class CpuBackend final : public Backend {
  public:
@@ -318,6 +312,12 @@ class CpuBackend final : public Backend {
 };
 
 }  // namespace
+
+bool is_layered(const ir::Model& model, Schedule schedule) {
+  if (schedule != Schedule::Automatic) return schedule == Schedule::Layered;
+  return std::ranges::any_of(ir::dense_layers(model),
+                             [](const ir::Operation& layer) { return layer.width > kWidestFused; });
+}
 
 std::unique_ptr<Backend> make_cpu_backend(const ir::Model& model, ir::Precision precision,
                                           const CpuOptions& options) {

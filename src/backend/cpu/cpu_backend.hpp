@@ -21,6 +21,8 @@ int available_cores();
 /// The BLAS library's version and the kernels that it chose.
 std::string describe_blas();
 
+bool is_layered(const ir::Model& model, Schedule schedule);
+
 struct CpuOptions {
   int threads = available_cores();
   Schedule schedule = Schedule::Automatic;

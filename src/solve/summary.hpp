@@ -1,0 +1,12 @@
+#pragma once
+
+#include "jetpinn/summary.hpp"
+#include "solve/memory.hpp"
+#include "solve/training.hpp"
+
+namespace jetpinn::solver {
+
+Summary summarize(const problem::Problem& problem, const TrainingResult& result,
+                  const Machine& machine);
+
+}  // namespace jetpinn::solver
