@@ -12,7 +12,7 @@ from peers.equation import Array
 from peers.rnn.case import Case, state_matrix
 
 
-def one_scan(case: Case, parameters: Any, data: Any, x: Array) -> Array:
+def one_scan(recomputed: bool, case: Case, parameters: Any, data: Any, x: Array) -> Array:
     (lower, upper), readout, bias = parameters
     low, high = state_matrix(lower, data), state_matrix(upper, data)
     drive = x @ lower["input"] + lower["bias"]
@@ -23,7 +23,8 @@ def one_scan(case: Case, parameters: Any, data: Any, x: Array) -> Array:
         b += case.epsilon * jnp.tanh(b @ high + a @ upper["input"] + upper["bias"])
         return (a, b), b @ readout
 
-    return jax.lax.scan(stage, (jnp.zeros_like(drive),) * 2, length=case.outputs)[1] + bias
+    body = jax.checkpoint(stage, prevent_cse=False) if recomputed else stage
+    return jax.lax.scan(body, (jnp.zeros_like(drive),) * 2, length=case.outputs)[1] + bias
 
 
 def layer_by_layer(case: Case, parameters: Any, data: Any, x: Array) -> Array:
@@ -56,7 +57,8 @@ load_case = Case
 formulations = functools.partial(
     jax_training.trainers,
     {
-        "both layers in one scan": functools.partial(objective, one_scan),
+        "stages stored": functools.partial(objective, functools.partial(one_scan, False)),
+        "stages recomputed": functools.partial(objective, functools.partial(one_scan, True)),
         "a scan a layer": functools.partial(objective, layer_by_layer),
     },
 )
