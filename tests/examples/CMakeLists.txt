@@ -1,0 +1,1 @@
+jetpinn_test(examples . jetpinn)
