@@ -218,7 +218,7 @@ TEST(Problem, ServesEvaluation) {
   EXPECT_EQ(problem.evaluate(reference.expressions[0].expression, points), (Numbers{0.1, 0.1}));
   EXPECT_EQ(problem.evaluate(reference.expressions[1].expression, points), (Numbers{0.5, 1}));
   EXPECT_EQ(problem.evaluate(reference.where.value(), points), (Numbers{1, 0}));
-  EXPECT_EQ(read(kHeat, {"reference.file=u.csv"}).reference().value().file, "cases/u.csv");
+  EXPECT_NE(refusal(kHeat, {"reference.file=u.csv"}).find("cases/u.csv"), std::string::npos);
 
   const Quantities quantities = problem.quantities({"k", "t"});
   EXPECT_TRUE(quantities.model().terms[0].adjoint.code.empty());
