@@ -49,6 +49,27 @@ TEST(Inverse, SeveralObservedFieldsWithDifferentGaps) {
   EXPECT_NEAR(value(solution, "slow", {1}), 0.4, 1e-4);
 }
 
+TEST(Inverse, TwoSnapshotsAcrossOneDiscreteStep) {
+  std::string csv = "t,x,T\n";
+  for (const int t : {0, 1}) {
+    for (int i = t; i <= 30; ++i) {
+      const double x = i / 5.0;
+      csv += fmt::format("{},{},{}\n", t, x, 300 + 20 * std::exp(-0.2 * t) * std::sin(x - 1.5 * t));
+    }
+  }
+  const Solution solution = train({R"toml(
+    fields = "T"
+    equations = "T_t + speed*T_x = kappa*T_xx"
+    periodic = "x"
+    domain = { x = [0, "2*pi"], t = [0, 1] }
+    time = { stages = 5 }
+    unknowns = { speed = 0, kappa = { start = 1, range = [0, 2] } }
+    data = [{ file = "snapshots.csv" }])toml",
+                                   {{"snapshots.csv", csv}}});
+  EXPECT_NEAR(value(solution, "speed", {1, 0.5}), 1.5, 1e-4);
+  EXPECT_NEAR(value(solution, "kappa", {1, 0.5}), 0.2, 1e-4);
+}
+
 struct Training {
   std::string optimizer;
   int steps;

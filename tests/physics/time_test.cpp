@@ -66,6 +66,22 @@ TEST(Time, DiscreteWindowsOfARecurrentNetwork) {
       train({kDriftAndDecay, {}, {"time.stages=4", "network.kind=antisymmetric_rnn"}}));
 }
 
+TEST(Time, NormalsOfADiskInDiscreteWindows) {
+  const Solution solution = train({R"toml(
+    fields = "u"
+    equations = "u_t = laplace(u)"
+    region = "disk(0, 0, 1)"
+    conditions = [
+      { on = "t = 0", equations = "u = exact" },
+      { on = "boundary", equations = "dn(u) + u = exact*(1 + 0.6*x + 0.8*y)" },
+    ]
+    domain = { x = [-1, 1], y = [-1, 1], t = [0, 0.5] }
+    time = { stages = 4, windows = 2 }
+    define = { exact = "exp(t + 0.6*x + 0.8*y)" }
+    reference = { u = "exact" })toml"});
+  EXPECT_LT(error(solution), 1e-4);
+}
+
 TEST(Time, WindowsHandOnTheVelocityToo) {
   const Solution solution = train({R"toml(
     fields = "y"
