@@ -87,8 +87,4 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
   return nearest != nullptr ? fmt::format("; did you mean '{}'?", *nearest) : "";
 }
 
-std::string unsupported(std::string_view what) {
-  return fmt::format("'{}' is not supported in this version", what);
-}
-
 }  // namespace jetpinn::expr

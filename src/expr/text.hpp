@@ -33,9 +33,6 @@ std::string abridged(std::string_view text);
 /// "; did you mean 'x'?" for the nearest of `known`, or nothing if none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);
 
-/// The cause for refusing a part of the problem format that is not built.
-std::string unsupported(std::string_view what);
-
 inline bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 }  // namespace jetpinn::expr

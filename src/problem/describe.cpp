@@ -31,7 +31,7 @@ std::string describe_domain(const Statement& statement) {
 }
 
 std::string describe_unknown(const UnknownStatement& unknown) {
-  const std::string text = fmt::format("{}, from {}", unknown.name, unknown.start);
+  std::string text = fmt::format("{}, from {}", unknown.name, unknown.start);
   if (!unknown.range) return text;
   return fmt::format("{}, within [{}, {}]", text, unknown.range->first, unknown.range->second);
 }

@@ -58,7 +58,8 @@ std::string describe_evaluations(const Statement& statement, const ir::Term& ter
 
 /// The ends of a sample fall a little short of its place's, so they are rounded to the axis.
 std::string describe_extent(const Axis& axis, std::span<const double> values, bool is_exact) {
-  const auto [least, most] = std::ranges::minmax(values);
+  const double least = std::ranges::min(values);
+  const double most = std::ranges::max(values);
   if (least == most) return fmt::format("{} = {:.9g}", axis.name, least);
   const auto rounded = [&](double x) {
     if (is_exact) return x;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <string>
 #include <vector>
 
@@ -39,6 +41,14 @@ inline std::string refusal(const std::string& text,
   }
   return "accepted";
 }
+
+inline void expect_refusal(const std::string& message, const std::string& start,
+                           const std::string& cause) {
+  EXPECT_TRUE(message.starts_with(start)) << message << "\nshould start with " << start;
+  EXPECT_NE(message.find(cause), std::string::npos) << message << "\nshould say " << cause;
+}
+
+inline std::string at_line(int line) { return "cases/p.toml:" + std::to_string(line) + ": "; }
 
 /// Of the untrained networks, as [equation][stage][point].
 inline Numbers results_of(const ir::Model& model, const ir::Points& points, int term = 0) {
