@@ -47,6 +47,10 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
+def reference_errors(record: Record) -> list[float]:
+    return [record.figures[quantity] for quantity in record.summary.get("errors", {})]
+
+
 class Outcome:
     """One problem's runs."""
 
@@ -69,7 +73,7 @@ class Outcome:
             return math.inf
         if self.target.checks:
             return record.figures[WORST]
-        return max(record.summary.get("errors", {}).values(), default=None)
+        return max(reference_errors(record), default=None)
 
     def errors(self) -> list[float]:
         return [error for error in map(self.error, self.records()) if error is not None]
@@ -108,7 +112,7 @@ class Outcome:
             error = self.error(record)
             if error is None or record.failure:
                 continue
-            largest = max([error, *record.summary.get("errors", {}).values()])
+            largest = max([error, *reference_errors(record)])
             met = self.target.error is not None and error <= self.target.error
             if record.summary["converged"] and largest > LARGEST_CONVERGED_ERROR:
                 lines.append(f"- **Converged with an error of {largest:.1e}**: `{record.run}`")

@@ -45,10 +45,10 @@ async def measure(jetpinn: Path, run: Run, scratch: Path) -> Record:
 
     summary = json.loads((folder / "summary.json").read_bytes())
     figures = {name: summary[name] for name in ("seconds", "steps", "parameters")}
-    figures |= summary.get("errors", {})
+    # A run that is cut short has no error over its unsolved time windows.
+    errors = summary.get("errors", {})
+    figures |= {name: math.inf if error is None else error for name, error in errors.items()}
     figures |= await measure_checks(run.checks, Result(summary, evaluate))
-    if any(value is None or not math.isfinite(value) for value in figures.values()):
-        raise ValueError(f"not every figure is finite: {figures}")
     return Record(str(run), figures, summary, log.splitlines())
 
 
