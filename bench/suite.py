@@ -110,7 +110,7 @@ class Outcome:
         lines = []
         for record in self.records():
             error = self.error(record)
-            if error is None or record.failure:
+            if error is None or record.failure or self.target.noisy:
                 continue
             largest = max([error, *reference_errors(record)])
             met = self.target.error is not None and error <= self.target.error
@@ -140,7 +140,7 @@ def report(outcomes: Sequence[Outcome], options: argparse.Namespace) -> str:
         markdown_table(["Problem", "Value", "True", "Median", "Median error", "Worst"], checks)
         if checks
         else "",
-        "\n".join(wrong) or f"No run is `converged` with an error above {LARGEST_CONVERGED_ERROR}.",
+        "\n".join(wrong) or f"No run without noise is `converged` above {LARGEST_CONVERGED_ERROR}.",
         failure_lines(Store(options.store), (run for outcome in outcomes for run in outcome.runs)),
     ]
     return "\n\n".join(filter(None, parts))

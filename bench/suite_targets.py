@@ -14,6 +14,7 @@ class Target:
     error: float | None = None  # that the median must meet
     checks: tuple[Check, ...] = ()  # these take the place of the reference's errors
     must_converge: bool = False  # in every run that meets the error
+    noisy: bool = False  # the data limit the error, so a larger one can still be converged
 
 
 SIX_DIGITS = Target(1e-6, must_converge=True)
@@ -46,7 +47,7 @@ TARGETS = {
     "kdv_inverse_rk": Target(1e-4, KDV_COEFFICIENTS),
     "burgers_identification": Target(checks=BURGERS_COEFFICIENTS),
     "kdv_identification": Target(checks=KDV_COEFFICIENTS),
-    "soil_probes": Target(checks=(Coefficient("diffusivity", 6e-7, "diffusivity"),)),
+    "soil_probes": Target(checks=(Coefficient("diffusivity", 6e-7, "diffusivity"),), noisy=True),
     "pressure_from_velocity": Target(checks=(Coefficient("viscosity", 1e-3, "viscosity"),)),
     "discover_equation": Target(
         checks=(
