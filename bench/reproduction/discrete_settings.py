@@ -15,9 +15,9 @@ STAGES = {
     4: ("shared", 10000),
     8: ("shared", 10000),
     16: ("per_stage", 8000),
-    32: ("per_stage", 8000),
-    64: ("per_stage", 8000),
-    100: ("per_stage", 8000),
+    32: ("per_stage", 10000),
+    64: ("per_stage", 10000),
+    100: ("per_stage", 10000),
 }
 
 RNN_SIZE: Overrides = {"network.depth": 2, "network.width": 32}

@@ -30,6 +30,9 @@ struct Architecture {
   double epsilon = 1;  // of the antisymmetric RNN
   double gamma = 0.5;  // likewise
   Readout readout = Readout::Shared;
+  /// An MLP or gated network has a row of outputs for each stage, unless it is timed: it then runs
+  /// once for each stage, with that stage's time as one more input.
+  bool timed = false;
 
   /// An MLP starts by Glorot's rule, unless this multiplies its first layer and spreads its biases.
   std::optional<double> frequency = {};
@@ -41,7 +44,7 @@ struct Architecture {
 
 /// What a network of this kind is where the problem file is silent, with both `free_` flags set.
 /// `stages` is 1 in continuous time, and `grows` says that the default strategy will train it.
-Architecture default_architecture(Kind kind, int stages, bool grows);
+Architecture default_architecture(Kind kind, int stages, bool grows, int axes);
 
 struct NetworkPlan {
   Architecture architecture;
@@ -53,8 +56,9 @@ struct NetworkPlan {
 struct ModelPlan {
   std::vector<NetworkPlan> networks;
   int unknowns = 0;
-  int stages = 1;          // q + 1 in discrete time
-  std::uint64_t seed = 0;  // of the Fourier features
+  int stages = 1;                        // q + 1 in discrete time
+  std::uint64_t seed = 0;                // of the Fourier features
+  std::vector<double> stage_times = {};  // scaled; for timed networks
 };
 
 /// A model without terms, whose networks' outputs are [stage][field]. The unknowns are the last

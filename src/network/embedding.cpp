@@ -7,7 +7,8 @@
 
 namespace jetpinn::network {
 
-int embed_inputs(Builder& builder, const NetworkPlan& plan, std::uint64_t seed) {
+int embed_inputs(Builder& builder, const NetworkPlan& plan, std::uint64_t seed,
+                 std::optional<double> time) {
   using std::numbers::pi;
   const std::size_t inputs = plan.periodic.size();
   std::vector<double> weights;
@@ -29,6 +30,7 @@ int embed_inputs(Builder& builder, const NetworkPlan& plan, std::uint64_t seed) 
   for (std::size_t input = 0; input < inputs; ++input) {
     if (!plan.periodic[input]) add_neuron(along(input, 1), 0);
   }
+  if (time) add_neuron(std::vector<double>(inputs), *time);
   const int plain = static_cast<int>(phases.size());
   for (std::size_t input = 0; input < inputs; ++input) {
     if (plan.periodic[input]) add_wave(along(input, pi));
@@ -45,7 +47,7 @@ int embed_inputs(Builder& builder, const NetworkPlan& plan, std::uint64_t seed) 
   }
 
   const int width = static_cast<int>(phases.size());
-  if (width == plain) return kInputs;
+  if (width == plain && !time) return kInputs;
   return builder.embed({width, builder.constants(weights), builder.constants(phases)}, plain);
 }
 

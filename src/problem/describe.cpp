@@ -91,6 +91,7 @@ std::string describe_architecture(const network::Architecture& a) {
     text += fmt::format(", epsilon {:g}, gamma {:g}", a.epsilon, a.gamma);
   }
   if (network::is_recurrent(a.kind)) text += ", readout " + readouts().word(a.readout);
+  if (a.timed) text += ", readout shared";
   if (a.fourier.features > 0) {
     text += fmt::format(", {} of scale {:g}", counted(a.fourier.features, "Fourier feature"),
                         a.fourier.scale);
@@ -103,7 +104,8 @@ std::string describe_network(const Statement& statement, const Problem& problem,
   const network::Architecture& architecture = problem.architectures()[index];
   const NetworkRole& role = statement.networks[index];
   const int parameters = network::build_model({.networks = {plan_of(statement, role, architecture)},
-                                               .stages = problem.stages() + 1})
+                                               .stages = problem.stages() + 1,
+                                               .stage_times = {0}})
                              .parameter_count;
   Words fields;
   for (const int field : role.fields) fields.push_back(statement.fields[field]);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "expr/quadrature.hpp"
+
 namespace jetpinn::problem {
 namespace {
 
@@ -45,15 +47,22 @@ void read_recurrence(const Setting& table, expr::Scope& scope, network::Architec
   if (a.kind != network::Kind::AntisymmetricRnn) {
     refuse_keys(table, {"epsilon", "gamma"}, R"(kind = "antisymmetric_rnn")");
   }
-  if (!network::is_recurrent(a.kind)) {
-    refuse_keys(table, {"readout"}, R"(kind = "rnn" or "antisymmetric_rnn")");
-  }
   if (const Setting* epsilon = table.find("epsilon")) a.epsilon = as_positive(*epsilon, scope);
   if (const Setting* gamma = table.find("gamma")) {
     a.gamma = as_number(*gamma, scope);
     if (a.gamma < 0) gamma->fail("cannot be negative");
   }
-  if (const Setting* readout = table.find("readout")) a.readout = readouts().read(*readout);
+}
+
+void read_readout(const Setting& table, bool has_stages, network::Architecture& a) {
+  if (!has_stages) {
+    a.timed = false;
+    return refuse_keys(table, {"readout"}, "'stages' in [time], and t among the network's inputs");
+  }
+  const Setting* readout = table.find("readout");
+  if (readout == nullptr) return;
+  a.readout = readouts().read(*readout);
+  a.timed = !network::is_recurrent(a.kind) && a.readout == network::Readout::Shared;
 }
 
 network::Kind read_kind(const Setting& table, const Statement& statement, const NetworkRole& role) {
@@ -74,9 +83,9 @@ network::Architecture read_architecture(const Setting& table, Statement& stateme
   const Setting* width = table.find("width");
   const Setting* depth = table.find("depth");
   const bool free_size = width == nullptr && depth == nullptr;
-  network::Architecture a =
-      network::default_architecture(read_kind(table, statement, role), statement.options.stages + 1,
-                                    free_size && statement.options.plan.stages.empty());
+  network::Architecture a = network::default_architecture(
+      read_kind(table, statement, role), statement.options.stages + 1,
+      free_size && statement.options.plan.stages.empty(), static_cast<int>(role.inputs.size()));
   a.free_size = free_size;
   if (width != nullptr) a.width = static_cast<int>(as_integer(*width, scope, 1, kMaxWidth));
   if (depth != nullptr) a.depth = static_cast<int>(as_integer(*depth, scope, 1, kMaxDepth));
@@ -86,6 +95,7 @@ network::Architecture read_architecture(const Setting& table, Statement& stateme
   }
   if (const Setting* fourier = table.find("fourier")) a.fourier = read_fourier(*fourier, scope);
   read_recurrence(table, scope, a);
+  read_readout(table, statement.options.stages > 0 && !statement.is_steady(role), a);
   return a;
 }
 
@@ -153,6 +163,12 @@ ir::Model build_networks(const Statement& statement,
                           .seed = statement.options.plan.seed};
   for (std::size_t i = 0; i < statement.networks.size(); ++i) {
     plan.networks.push_back(plan_of(statement, statement.networks[i], architectures[i]));
+  }
+  if (std::ranges::any_of(architectures, &network::Architecture::timed)) {
+    for (const double node : expr::gauss_legendre(statement.options.stages).nodes) {
+      plan.stage_times.push_back(2 * node - 1);
+    }
+    plan.stage_times.push_back(1);
   }
   return network::build_model(plan);
 }

@@ -21,6 +21,7 @@ Json to_json(const network::Architecture& a) {
                {"depth", a.depth},
                {"activation", problem::activations().word(a.activation)},
                {"fourier_features", a.fourier.features}};
+  if (a.timed) json["timed"] = true;
   if (network::is_recurrent(a.kind)) {
     json["epsilon"] = a.epsilon;
     json["gamma"] = a.gamma;
@@ -41,6 +42,7 @@ network::Architecture architecture_in(const Json& json) {
                           .depth = json.at("depth"),
                           .activation = choice(problem::activations(), json.at("activation")),
                           .fourier = {.features = json.at("fourier_features")}};
+  a.timed = json.value("timed", false);
   if (a.width < 1 || a.depth < 1 || a.fourier.features < 0) throw std::out_of_range("size");
   if (network::is_recurrent(a.kind)) {
     a.epsilon = json.at("epsilon");

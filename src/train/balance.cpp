@@ -1,28 +1,9 @@
 #include "train/balance.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace jetpinn::train {
-namespace {
-
-/// Softly caps rows at a few times the median norm. A handful at a front or a corner would
-/// otherwise set the damping for all.
-void cap_rows(std::span<const double> squared_norms, std::span<double> weights) {
-  if (0 == 0) return;
-  std::vector<double> sorted(squared_norms.begin(), squared_norms.end());
-  std::erase_if(sorted, [](double norm) { return !(norm > 0); });
-  if (sorted.empty()) return;
-  const auto median = sorted.begin() + std::ssize(sorted) / 2;
-  std::nth_element(sorted.begin(), median, sorted.end());
-  const double cap = 2 * 2 * *median;
-  for (std::size_t row = 0; row < weights.size(); ++row)
-    weights[row] /= 1 + squared_norms[row] / cap;
-}
-
-}  // namespace
-
 std::vector<double> Balance::row_scales(const std::vector<TermRows>& terms,
                                         std::span<const double> squared_norms) {
   struct Group {
@@ -43,7 +24,6 @@ std::vector<double> Balance::row_scales(const std::vector<TermRows>& terms,
       first += rows.size();
       for (std::size_t row = 0; row < rows.size(); ++row)
         rows[row] = by_point[row % by_point.size()];
-      if (!terms[term].is_data) cap_rows(norms, rows);
       groups.push_back(
           {term, equation, rows, std::inner_product(rows.begin(), rows.end(), norms.begin(), 0.0)});
       if (terms[term].is_data) data_norm += groups.back().norm;

@@ -30,7 +30,7 @@ TEST(Refusal, AddedTables) {
       {"[network]\nactivation = 'Tanh'", "did you mean 'tanh'"},
       {"[network]\nkind = 'rnn'", "needs 'stages'"},
       {"[network]\nepsilon = 0.1", "applies only with kind"},
-      {"[network]\nreadout = 'shared'", "applies only with kind"},
+      {"[network]\nreadout = 'shared'", "applies only with 'stages'"},
       {"[time]\nstages = 2\n[network]\nkind = 'rnn'\ngamma = 1", "applies only with kind"},
       {"[time]\nstages = 2\n[network]\nkind = 'antisymmetric_rnn'\ngamma = -1", "negative"},
       {"[time]\nstages = 2\n[network]\nkind = 'antisymmetric_rnn'\nepsilon = 0", "above 0"},

@@ -32,6 +32,15 @@ class CpuTerm {
     const int row_vectors = row_bytes / (lanes * static_cast<int>(sizeof(Real)));
     tile_vectors_ = std::max(1, row_vectors / components);
     if (tile_vectors_ > 4) tile_vectors_ -= tile_vectors_ % 4;  // whole register blocks
+
+    // Many stages or evaluations outgrow every cache, and longer rows then only take memory.
+    constexpr double kLargestTable = 16 << 20;
+    double vector_bytes = 0;
+    for (int e = 0; e < view_.evaluation_count; ++e) {
+      vector_bytes += 1.0 * view_.evaluations[e].rows * components * lanes * sizeof(Real);
+    }
+    while (!layered && tile_vectors_ > 1 && tile_vectors_ * vector_bytes > kLargestTable)
+      tile_vectors_ /= 2;
   }
 
   void set_points(const ir::Points& points) {

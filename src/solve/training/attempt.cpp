@@ -31,11 +31,15 @@ void Attempt::sample() {
   std::vector<double> losses = descent_.sample();
   double squares = 0;
   for (int term = 0; term < std::ssize(losses); ++term) {
-    const double weight = problem_.term_points(term).is_data ? descent_.state().data_weight : 1;
-    squares += weight * losses[term] / problem_.model().terms[term].stages;
+    if (problem_.term_points(term).is_data && descent_.state().data_weight < 1) continue;
+    squares += losses[term] / problem_.model().terms[term].stages;
   }
   if (best_.losses.empty()) best_.losses = losses;
-  if (std::sqrt(squares) < best_.score) best_ = {latest(), losses, std::sqrt(squares)};
+  // The lowest of many noisy scores is partly luck, while the error still tends to fall.
+  const double kLuck = 1.2;
+  if (std::sqrt(squares) < kLuck * best_.score) {
+    best_ = {latest(), losses, std::min(best_.score, std::sqrt(squares))};
+  }
   journal_.add_row(ir::Optimizer::Lm, std::move(losses), descent_.weights());
 }
 
@@ -66,8 +70,8 @@ void Attempt::back_off() {
   descent_.state().damping *= 10;
 }
 
-void Attempt::relax_data() {
-  descent_.state().data_weight /= 30;
+void Attempt::set_data_weight(double weight) {
+  descent_.state().data_weight = weight;
   best_.score = HUGE_VAL;
   sample();
 }

@@ -22,17 +22,17 @@ class Attempt {
   /// Fewer if the journal says to stop, or after a fault.
   void iterate(std::int64_t count);
 
-  /// Data that are fitted down to their noise must not bend the equations: they now count less.
-  void relax_data();
+  /// Below 1, the data are taken to be fitted down to their noise, and leave the score.
+  void set_data_weight(double weight);
 
   /// The share of the best parameters' squared residuals that lies close to a corner.
   double share_near(const CornerFading::Corner& corner);
 
   const problem::Problem& problem() const { return problem_; }
-  const DescentState& state() { return descent_.state(); }
+  const DescentState& state() const { return descent_.state(); }
   Window best() const { return {problem_, best_.parameters}; }
   const std::vector<double>& best_losses() const { return best_.losses; }
-  /// The root of the best parameters' summed losses.
+  /// The lowest root of the summed losses so far.
   double score() const { return best_.score; }
   std::vector<double> latest() { return backend_->read(kParameters); }
   std::int64_t iterations() const { return iterations_; }

@@ -28,7 +28,7 @@ bool CornerFading::has(const Corner& corner) const {
 std::vector<double> CornerFading::weights(const problem::Problem& problem, int term,
                                           const ir::Points& points) const {
   const double squared_radius = 0.5 * 0.5;
-  const double power = problem.term_points(term).interior ? 2 : 1;
+  const double power = problem.term_points(term).interior ? 2 : 0.5;
   std::vector<double> weights(points.count, 1);
   if (problem.term_points(term).exhaustive) return weights;
   for (const Corner& corner : corners_) {

@@ -8,6 +8,9 @@
 
 namespace jetpinn::solver {
 
+/// The root of the data terms' summed losses, for each stage.
+double data_residual(const problem::Problem& problem, const std::vector<double>& losses);
+
 /// Data have no tolerance. Their fit is done when it has stopped improving, or when it is as close
 /// as the equations' own residuals.
 class DataFit {
@@ -17,8 +20,8 @@ class DataFit {
   bool has_settled(const problem::Problem& problem, const std::vector<double>& losses,
                    std::int64_t step);
 
-  /// Whether it has settled well above the equations' residuals, as it does on noise.
-  bool is_at_noise() const { return at_noise_; }
+  /// Whether it has stopped improving, rather than being close.
+  bool is_level() const { return is_level_; }
 
   /// Withdraws `converged` from a fit that is still improving.
   void qualify(Verdict& verdict) const;
@@ -28,7 +31,7 @@ class DataFit {
   std::int64_t improved_at_ = 0;
   double lowest_ = HUGE_VAL;
   bool settled_ = true;
-  bool at_noise_ = false;
+  bool is_level_ = false;
 };
 
 }  // namespace jetpinn::solver

@@ -9,9 +9,7 @@
 
 namespace jetpinn::solver {
 
-/// Single precision, noisy data and the first-order optimisers cannot go as far.
-inline constexpr double kDefaultTolerance = 1e-5;
-inline constexpr double kCoarseTolerance = 1e-4;
+inline constexpr double kDefaultTolerance = 1e-4;
 
 /// The user's stages, or those for where Levenberg-Marquardt does not serve: Adam finds the
 /// solution's shape, and L-BFGS its digits.

@@ -53,7 +53,9 @@ std::vector<std::size_t> points_for_rows(const problem::Problem& problem, double
     if (points.kept) {
       // Noise averages out over many rows, so these are thinned only where they would dominate.
       counts.push_back(std::min(
-          points.count, std::max(kFewestPoints, static_cast<std::size_t>(2 * rows / per_point))));
+          points.count,
+          std::max(kFewestPoints, static_cast<std::size_t>((terms[term].stages > 1 ? 0.7 : 2) *
+                                                           rows / per_point))));
     } else if (points.count_given || points.count == 0) {
       counts.push_back(points.count);
     } else {
@@ -94,7 +96,11 @@ Descent::Descent(const problem::Problem& problem, backend::Backend& backend,
       optimizer_(backend, parameters, static_cast<int>(model_.terms.size())),
       pools_(model_.terms.size()),
       points_(model_.terms.size()),
-      rows_(model_.terms.size()) {}
+      rows_(model_.terms.size()) {
+  for (int term = 0; term < std::ssize(model_.terms); ++term) {
+    corner_points_.emplace_back(problem, term, state_.fading);
+  }
+}
 
 std::vector<double> Descent::sample() {
   const std::int64_t every = plan_.resample_every.value_or(1);
@@ -131,9 +137,11 @@ double Descent::sample_term(int term, std::size_t count, bool whole_pool) {
     pool = problem_.sample(
         term, {plan_.seed, problem::Stream::Training, given.kept ? 0 : state_.batch, 1, size});
   }
+  std::vector<double> fading = corner_points_[term].join(problem_, pool);
+  std::ranges::transform(fading, state_.fading.weights(problem_, term, pool), fading.begin(),
+                         std::multiplies());
   backend_.set_points(term, pool);
   const std::vector<double> residuals = backend_.residuals(parameters_, term);
-  const std::vector<double> fading = state_.fading.weights(problem_, term, pool);
   std::vector<double> balanced(pool.count);
   double loss = 0;
   for (int row = 0; row < lowered.residuals_per_point(); ++row) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "problem/problem.hpp"
-#include "solve/training/corner_fading.hpp"
+#include "solve/training/corner_points.hpp"
 #include "train/balance.hpp"
 #include "train/levenberg_marquardt.hpp"
 
@@ -56,6 +56,7 @@ class Descent {
   bool step();
 
   DescentState& state() { return state_; }
+  const DescentState& state() const { return state_; }
   train::LevenbergMarquardt& optimizer() { return optimizer_; }
   const std::vector<train::TermRows>& rows() const { return rows_; }
   const ir::Points& points(int term) const { return points_[term]; }
@@ -77,6 +78,7 @@ class Descent {
   train::LevenbergMarquardt optimizer_;
   train::Balance balance_;
   std::vector<ir::Points> pools_;  // by term; only kept ones last
+  std::vector<CornerPoints> corner_points_;
   std::vector<ir::Points> points_;
   std::vector<train::TermRows> rows_;
   double pass_cost_ = 0;

@@ -34,6 +34,14 @@ std::optional<std::int64_t> Journal::histograms_step() const {
   return result_.histograms.back().step;
 }
 
+bool Journal::allot(double share) {
+  const double left = max_seconds_.value_or(HUGE_VAL) - seconds();
+  if (stop_ == Ending::Interrupted) return false;
+  deadline_ = seconds() + share * left;
+  stop_ = left > 0 ? std::nullopt : std::optional(Ending::OutOfTime);
+  return !stop_;
+}
+
 void Journal::poll(ir::Optimizer optimizer, bool is_done) {
   if (stop_) return;
   HistoryRow row = last_row();
@@ -42,7 +50,7 @@ void Journal::poll(ir::Optimizer optimizer, bool is_done) {
   row.optimizer = optimizer;
   if (!hooks_.progress(row)) {
     stop_ = Ending::Interrupted;
-  } else if (max_seconds_ && row.seconds >= *max_seconds_ && !is_done) {
+  } else if (row.seconds >= deadline_ && !is_done) {
     stop_ = Ending::OutOfTime;
   }
 }

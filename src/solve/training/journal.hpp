@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,12 +42,17 @@ class Journal {
   /// Interrupted or OutOfTime.
   std::optional<Ending> stop() const { return stop_; }
 
+  /// Gives the next window this share of the time that is left, so that the last is solved too.
+  /// False if the run must not go on.
+  bool allot(double share);
+
   TrainingResult take() { return std::move(result_); }
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const TrainingHooks& hooks_;
   std::optional<double> max_seconds_;
+  double deadline_ = max_seconds_.value_or(HUGE_VAL);
   std::optional<Ending> stop_;
   TrainingResult result_;
 };

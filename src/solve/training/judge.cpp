@@ -133,7 +133,7 @@ std::optional<std::string> Judge::misfit(const std::vector<double>& losses) cons
 
 void Judge::check_error(const std::vector<double>& parameters, const DescentState& state,
                         double tolerance, Verdict& verdict) const {
-  constexpr double kUndetermined = 1e5;
+  constexpr double kUndetermined = 5e3;
   if (!jacobian_is_affordable(problem_)) return;
   const double factor = amplification({problem_, parameters}, state, journal_).value_or(0);
   const double error = factor * worst_residual(problem_, verdict.losses);
@@ -141,8 +141,8 @@ void Judge::check_error(const std::vector<double>& parameters, const DescentStat
     verdict.converged = false;
     verdict.hopeless = true;
     verdict.assessment += fmt::format(
-        ", but the problem does not determine its solution: a change in a field or an unknown "
-        "shows {:.0e} times "
+        ", but the problem hardly determines its solution, if at all: a change in a field or an "
+        "unknown shows {:.0e} times "
         "smaller in the residuals. Look for a missing condition",
         factor);
   } else if (error > allowed_error(tolerance)) {

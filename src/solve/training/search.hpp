@@ -22,10 +22,10 @@ class Search {
 
   enum class Pause {
     Done,
-    Stalled,    // and it may not widen the networks beyond `widest`
+    Stalled,    // with no remedy left, or none but the widening that it was denied
     OutOfWork,  // it has spent `budget` multiply-adds in all
   };
-  Pause run(double budget, int widest);
+  Pause run(double budget, bool may_widen);
 
   double spent() const { return spent_ + attempt_->multiply_adds(); }
   double score() const { return attempt_->score(); }
@@ -35,10 +35,11 @@ class Search {
   void adopt(std::unique_ptr<Attempt> attempt);
   double tolerance() const;
   bool is_done();
-  bool has_stalled();
+  bool has_slowed();
+  bool has_stalled() const;
   bool fade_corners();
-  bool relax_data();
-  bool widen(double budget, int widest);
+  bool weigh_data(bool is_slow);
+  bool widen(double budget);
 
   problem::Problem problem_;
   Journal& journal_;
@@ -47,8 +48,10 @@ class Search {
   std::optional<FieldProbe> probe_;
   std::vector<double> values_;  // of the probe, at the last review
   std::vector<double> scores_;  // at each review of this attempt
+  std::int64_t reviewed_at_ = -1;
   DataFit fit_;
   bool is_noisy_ = false;
+  bool is_exact_ = false;              // as far as the present networks can tell
   double spent_ = 0;                   // by earlier attempts
   double next_verdict_at_ = HUGE_VAL;  // a residual
   std::optional<Verdict> verdict_;     // if it is final

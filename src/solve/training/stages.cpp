@@ -43,7 +43,7 @@ class StagedRun {
         journal_(journal),
         plan_(problem.plan()),
         stages_(stages_to_run(plan_)),
-        tolerance_(plan_.stages.empty() ? plan_.tolerance.value_or(kCoarseTolerance)
+        tolerance_(plan_.stages.empty() ? plan_.tolerance.value_or(kDefaultTolerance)
                                         : plan_.tolerance),
         backend_(journal.make_backend(model_, plan_.precision)),
         points_(problem, *backend_, kParameters),
@@ -248,8 +248,10 @@ class StagedRun {
       if (!stalled_) fit_.qualify(verdict_);
     }
     if (fault_) verdict_.fault = fault_;
-    return {
-        {problem_, parameters}, verdict_, stalled_ ? Ending::Stalled : Ending::StepsDone, state_};
+    return {{problem_, parameters},
+            verdict_,
+            journal_.stop().value_or(stalled_ ? Ending::Stalled : Ending::StepsDone),
+            state_};
   }
 
   const problem::Problem& problem_;
@@ -289,7 +291,7 @@ std::vector<Outcome> run_stages(const problem::Problem& problem, Journal& journa
   if (windows <= 1) return {StagedRun(whole, journal, true).run({})};
 
   std::vector<Outcome> outcomes;
-  for (int k = 1; k <= windows && !journal.stop(); ++k) {
+  for (int k = 1; k <= windows && (journal.allot(1.0 / (windows - k + 1)) || k == 1); ++k) {
     const Window* previous = outcomes.empty() ? nullptr : &outcomes.back().window;
     const problem::Problem window =
         window_after(whole, previous, time_of(whole).physical(2.0 * k / windows - 1));

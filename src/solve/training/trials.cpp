@@ -30,6 +30,11 @@ std::vector<network::Architecture> started(const problem::Problem& problem, Star
   return architectures;
 }
 
+/// Whether the goal is so close that other starts would only cost time.
+bool is_enough(const Attempt& attempt) {
+  return attempt.score() <= attempt.problem().plan().tolerance.value_or(1e-6);
+}
+
 std::string describe(const Attempt& attempt) {
   const network::Architecture& first = attempt.problem().architectures().front();
   return fmt::format("{} at frequency {:.2g}", problem::activations().word(first.activation),
@@ -51,13 +56,17 @@ std::unique_ptr<Attempt> best_start(const problem::Problem& problem, const Desce
 
   std::unique_ptr<Attempt> best;
   std::string scores;
-  for (const Start start : kStarts) {
-    if (best && (journal.stop() || std::ranges::none_of(problem.architectures(), is_mlp))) break;
+  for (const Start& start : kStarts) {
+    if (best && (journal.stop() || is_enough(*best) ||
+                 std::ranges::none_of(problem.architectures(), is_mlp)))
+      break;
+    if (best && spent + best->multiply_adds() > 2e11) break;
     // High frequencies are for when the others fail, and only while each does better than the last.
-    if (start.frequency > 8 && (best->score() < kPromising)) break;
+    if (best && start.frequency > 8 && (best->score() < kPromising)) break;
     auto next = std::make_unique<Attempt>(problem.with_architectures(started(problem, start)),
                                           std::vector<double>(), seed, state, journal);
-    next->iterate(kSteps);
+    while (next->iterations() < kSteps && !is_enough(*next) && !next->fault() && !journal.stop())
+      next->iterate(kSteps / 8);
     scores += fmt::format("{}{} ({:.1e})", best ? ", " : "", describe(*next), next->score());
     const bool wins = !best || (best->fault() && !next->fault()) ||
                       (!next->fault() && next->score() < best->score());
