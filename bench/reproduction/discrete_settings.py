@@ -11,9 +11,9 @@ LBFGS_HISTORY = 200
 
 # By the number of stages: the recurrent networks' readout, and the steps of L-BFGS.
 STAGES = {
-    2: ("shared", 5000),
-    4: ("shared", 10000),
-    8: ("shared", 10000),
+    2: ("shared", 20000),
+    4: ("shared", 20000),
+    8: ("shared", 20000),
     16: ("per_stage", 8000),
     32: ("per_stage", 10000),
     64: ("per_stage", 10000),
@@ -32,7 +32,10 @@ DISCRETE_BURGERS: Overrides = {
 }
 RNN_UNDER_LM: Overrides = {
     "time.stages": 8,
-    "network.readout": "per_stage",
+    "network.width": 20,
+    "network.readout": "shared",
+    "sampling.interior": 200,
+    "data.0.weight": 1,
     "train": [{"optimizer": "lm", "steps": 300}],
 }
 ALLEN_CAHN_WINDOWS: Overrides = {}

@@ -101,11 +101,16 @@ void add_unknowns(Builder& builder, int count, int stages) {
 }  // namespace
 
 Architecture default_architecture(Kind kind, int stages, bool grows, int axes) {
+  // Each row of a timed network's Jacobian takes a reverse pass through every stage.
+  constexpr int kMostTimedStages = 201;
   Architecture a{.kind = kind, .free_size = true, .free_activation = true};
   if (is_recurrent(kind)) {
     a.width = grows ? 16 : 32;
     a.depth = 2;
     a.epsilon = std::min(1.0, 9.0 / stages);
+  } else if (grows && stages > kMostTimedStages) {
+    a.width = 32;
+    a.depth = 4;
   } else if (grows) {
     a.width = axes > 1 ? 12 : 10;
     a.depth = axes > 1 ? 5 : 4;

@@ -9,8 +9,8 @@
 namespace jetpinn::solver {
 namespace {
 
-#define kMostRowsPerParameter 3
-constexpr std::size_t kFewestPoints = 8;
+#define kMostRowsPerParameter 2
+constexpr std::size_t kFewestPoints = 32;
 constexpr double kSamplingCost = 1000;  // of a point, in multiply-adds
 
 bool all_finite(const std::vector<double>& values) {

@@ -70,7 +70,7 @@ Search::Pause Search::run(double budget, bool may_widen) {
 bool Search::is_done() {
   // The fields move by about their error from one review to the next. By default that must be well
   // below a millionth, where precision and noise allow.
-  const double kLeastChange = 5e-7;
+  const double kLeastChange = 3e-7;
   if (std::exchange(reviewed_at_, attempt_->iterations()) == attempt_->iterations()) return false;
   const std::vector<double> before = std::exchange(values_, probe_->values(attempt_->latest()));
   const double change = before.empty() ? HUGE_VAL : probe_->relative_change(before, values_);
@@ -79,7 +79,7 @@ bool Search::is_done() {
   const bool polishes = !plan_.tolerance && !is_noisy_ && plan_.precision == ir::Precision::F64;
   const bool is_steady = !polishes ||
                          (change <= kLeastChange && residual <= kDefaultTolerance / 10) ||
-                         residual < kLeastChange / 10;
+                         residual < kLeastChange / 5;
   if (!is_steady || !is_fitted || !(residual <= std::min(tolerance(), next_verdict_at_)))
     return false;
 

@@ -127,17 +127,17 @@ std::vector<Outcome> run_strategy(const problem::Problem& problem, Journal& jour
   double budget = budget_for(plan);
   if (plan.windows > 1) return in_equal_windows(March(problem, budget, journal), plan.windows);
 
-  const double kLost = 7e-4;  // a residual that wider networks will not make up for
+  const double kHard = 2e-4;  // a residual that wider networks will not make up for
   Search search(problem, journal);
   const bool may_split = plan.windows == 0 && !problem.why_no_windows() && !has_data(problem);
   const double unit = may_split ? untrained_residual(problem, journal) : 1;
   if (may_split && search.run(budget, false) == Search::Pause::Stalled &&
-      search.score() > kLost * unit) {
+      search.score() > kHard * unit) {
     journal.decide(
         fmt::format("progress has slowed at a residual of {:.1e}, so time is split into windows",
                     search.score()));
     March march(problem, budget - search.spent(), journal);
-    std::vector<Outcome> outcomes = in_fitted_windows(march, kLost * unit, journal);
+    std::vector<Outcome> outcomes = in_fitted_windows(march, 1e-3 * unit, journal);
     if (!outcomes.empty()) return outcomes;
     journal.decide("short windows do no better, so the whole time is solved at once");
     journal.allot(1);
