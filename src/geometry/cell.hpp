@@ -23,7 +23,7 @@ struct Cell {
   Shares shares = {};                                       // of the tiles
   std::optional<expr::FixedProgram> filter = std::nullopt;  // 0 rejects
   double acceptance = 1;                                    // the share of the tiles that passes
-  /// Numbers the primitive that it comes from; 0 if none.
+  /// Cells from one primitive and under one filter share this number.
   std::size_t group = 0;
 
   /// In units of the domain's sides.

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "expr/compile.hpp"
+#include "expr/derivative.hpp"
 #include "geometry/drafts.hpp"
 #include "geometry/filter.hpp"
 #include "geometry/tiling.hpp"
@@ -36,16 +38,19 @@ std::vector<Draft> without(expr::Graph& graph, const Region& region, const Piece
   return rest;
 }
 
+Bounds box_of(const std::vector<Axis>& axes, const Piece& piece) {
+  Bounds box = whole_box(axes);
+  for (const auto& [axis, value] : piece.pins) box[axis] = {value, value};
+  return box;
+}
+
 /// By piece.
 std::vector<std::vector<Draft>> draft_all(expr::Graph& graph, const Region& region,
                                           const std::vector<Axis>& axes,
                                           const std::vector<Piece>& pieces) {
   std::vector<std::vector<Draft>> all;
-  for (const Piece& piece : pieces) {
-    Bounds box = whole_box(axes);
-    for (const auto& [axis, value] : piece.pins) box[axis] = {value, value};
-    all.push_back(draft_piece(region, piece, box));
-  }
+  all.reserve(pieces.size());
+  for (const Piece& piece : pieces) all.push_back(draft_piece(region, piece, box_of(axes, piece)));
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     // Plain slices have different pins, so they cannot overlap.
     if (!pieces[i].is_on_surface() && pieces[i].sides.empty()) continue;
@@ -68,13 +73,23 @@ class CellMaker {
         most_trials_(std::min(0x1p19, 0x1p25 / static_cast<double>(drafts * axes.size()))) {}
 
   /// Of the highest dimension only: where a slice runs along a surface, it also crosses it.
-  void add_piece(const Piece& piece, const std::vector<Draft>& drafts) {
+  /// The joint counts only where the faces give less.
+  void add_piece(const Piece& piece, const std::vector<Draft>& drafts,
+                 const std::vector<Draft>& joint) {
     std::vector<Cell> cells;
     int dimension = 0;
     for (const Draft& draft : drafts) {
-      std::optional<Cell> cell = make_cell(draft);
+      std::optional<Cell> cell = make_cell(piece, draft);
       if (!cell || (piece.is_on_surface() && is_sliver(*cell))) continue;
       dimension = std::max(dimension, cell->patch.dimension());
+      cells.push_back(std::move(*cell));
+    }
+    const int of_faces = cells.empty() ? -1 : dimension;
+    for (const Draft& draft : joint) {
+      if (draft.patch.dimension() <= of_faces) continue;
+      std::optional<Cell> cell = make_cell(piece, draft);
+      if (!cell || only_touches(*cell)) continue;
+      dimension = cell->patch.dimension();
       cells.push_back(std::move(*cell));
     }
     for (Cell& cell : cells) {
@@ -82,6 +97,16 @@ class CellMaker {
         continue;
       cells_.push_back(std::move(cell));
     }
+    if (!cells.empty()) met_.insert(piece.filter);
+  }
+
+  /// Rejection cannot tell a very thin piece from an empty one, and other pieces would hide it.
+  void refuse_unmet_filters() const {
+    if (cells_.empty() || std::ranges::includes(met_, missed_)) return;
+    text_.fail(
+        0,
+        "one piece of this place is empty or too thin to sample; remove it, or enclose it in "
+        "bounds such as 'and x > 0.4 and x < 0.6'");
   }
 
   std::vector<Cell> finish() && {
@@ -107,8 +132,13 @@ class CellMaker {
   }
 
  private:
-  std::optional<Cell> make_cell(const Draft& whole) {
-    std::optional<Draft> draft = absorb_filter(graph_, axes_, whole);
+  std::optional<Cell> make_cell(const Piece& piece, const Draft& whole) {
+    std::optional<Draft> draft;
+    try {
+      draft = absorb_filter(graph_, axes_, whole);
+    } catch (const expr::LimitError& error) {
+      text_.fail(0, error.what());
+    }
     if (!draft) return std::nullopt;
     Cell cell = tile(axes_, std::move(draft->patch), draft->test, most_tiles_);
     if (cell.tiles.empty()) return std::nullopt;
@@ -117,8 +147,12 @@ class CellMaker {
     }
     if (draft->filter != expr::kOne) cell.filter = expr::compile_fixed(graph_, {draft->filter});
     cell.acceptance = estimate_acceptance(axes_, cell, most_trials_);
-    if (cell.acceptance == 0) return std::nullopt;
-    cell.group = groups_.try_emplace(draft->source, groups_.size()).first->second;
+    if (cell.acceptance == 0) {
+      if (cell.filter && whole.filter == piece.filter) missed_.insert(piece.filter);
+      return std::nullopt;
+    }
+    groups_.try_emplace({nullptr, piece.filter}, groups_.size());  // the box comes before shapes
+    cell.group = groups_.try_emplace({draft->source, piece.filter}, groups_.size()).first->second;
     return cell;
   }
 
@@ -126,6 +160,11 @@ class CellMaker {
   bool is_sliver(const Cell& cell) const {
     const double whole = cell.patch.measure(axes_, cell.patch.sides);
     return cell.measure() < std::min(1e-7, 1e-4 * whole);
+  }
+
+  /// A line that crosses or grazes a surface stays within rounding of it for a short way.
+  bool only_touches(const Cell& cell) const {
+    return cell.measure() < 2e-3 * cell.patch.measure(axes_, cell.patch.sides);
   }
 
   /// Two faces both have the vertex or edge at which they meet, and neither's normal holds there.
@@ -158,7 +197,9 @@ class CellMaker {
   std::size_t most_tiles_;
   double most_trials_;
   std::vector<Cell> cells_;
-  std::map<const Primitive*, std::size_t> groups_ = {{nullptr, 0}};
+  std::map<std::pair<const Primitive*, expr::Id>, std::size_t> groups_;  // by source and filter
+  std::set<expr::Id> met_;                            // the pieces' filters that some point passed
+  std::set<expr::Id> missed_;                         // those that rejected all points of some cell
   std::map<std::vector<double>, std::size_t> known_;  // solid flat cells, by their sides
 };
 
@@ -170,9 +211,17 @@ std::vector<Cell> make_cells(expr::Graph& graph, const Region& region,
   const std::vector<std::vector<Draft>> drafts = draft_all(graph, region, axes, pieces);
   std::size_t count = 0;
   for (const std::vector<Draft>& some : drafts) count += some.size();
-  if (count == 0) return {};
-  CellMaker maker(graph, axes, text, count);
-  for (std::size_t i = 0; i < pieces.size(); ++i) maker.add_piece(pieces[i], drafts[i]);
+  CellMaker maker(graph, axes, text, std::max<std::size_t>(count, 1));
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const Piece& piece = pieces[i];
+    std::vector<Draft> joint = draft_joint(region, piece, box_of(axes, piece));
+    for (std::size_t j = 0; j < i && !joint.empty(); ++j) {
+      joint = without(graph, region, pieces[j], std::move(joint));
+    }
+    maker.add_piece(piece, drafts[i], joint);
+  }
+  // A window may well miss a piece.
+  if (whole_box(axes) == whole_box(region.axes())) maker.refuse_unmet_filters();
   return std::move(maker).finish();
 }
 

@@ -210,6 +210,20 @@ std::vector<Draft> draft_piece(const Region& region, const Piece& piece, const B
   return Drafter(region, piece, box).run();
 }
 
+std::vector<Draft> draft_joint(const Region& region, const Piece& piece, const Bounds& box) {
+  const std::vector<Axis>& axes = region.axes();
+  if (!piece.is_on_surface() || pinned_space_axes(axes, box).size() < 2) return {};
+  const Patch patch{box};
+  Shape test = closed(axes, region.shape(), patch) & on_sides(axes, piece, patch);
+  if (piece.on_boundary) {
+    test = std::move(test) & closed(axes, Shape(region.shapes().box()) & ~region.shape(), patch);
+  }
+  for (const Shape& shape : piece.surfaces) {
+    test = std::move(test) & closed(axes, shape, patch) & closed(axes, ~shape, patch);
+  }
+  return {{patch, test.within(patch, box), piece.filter}};
+}
+
 Shape part_in(const Region& region, const Piece& piece, const Patch& patch) {
   const std::vector<Axis>& axes = region.axes();
   Shape test;

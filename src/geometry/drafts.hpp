@@ -18,6 +18,10 @@ struct Draft {
 /// their normals point out of the region, and elsewhere out of the piece's first shape.
 std::vector<Draft> draft_piece(const Region& region, const Piece& piece, const Bounds& box);
 
+/// For a piece that is on a surface and pinned along several space axes: the point or line where
+/// faces meet, which no one face may have. It has no normal.
+std::vector<Draft> draft_joint(const Region& region, const Piece& piece, const Bounds& box);
+
 /// Which points of a patch in the region lie in a piece, apart from its filter.
 Shape part_in(const Region& region, const Piece& piece, const Patch& patch);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "expr/derivative.hpp"
+
 namespace jetpinn::geometry {
 namespace {
 
@@ -34,6 +36,30 @@ Id pinned_filter(Graph& graph, const Patch& patch, Id filter) {
       return node.is(Opcode::LessEqual) ? expr::kOne : expr::kZero;
     }
     return std::nullopt;
+  };
+  return graph.rewrite({filter}, replace).front();
+}
+
+/// A bent patch's points lie on their surface only up to rounding, which must not decide a test
+/// that follows the surface, as `x^2 + y^2 < 1` does on the unit circle.
+Id tolerant_filter(Graph& graph, const std::vector<Axis>& axes, const Patch& patch, Id filter) {
+  constexpr double kLastDigits = 256;
+  expr::Differentiator differentiator;
+  const auto replace = [&](const Node& node) -> std::optional<Id> {
+    if (!is_comparison(node)) return std::nullopt;
+    const Id a = node.arguments[0];
+    const Id b = node.arguments[1];
+    Id margin = expr::kZero;
+    for (const int axis : patch.warp->axes()) {
+      const Id slope = graph.subtract(differentiator.along(graph, a, axis).id,
+                                      differentiator.along(graph, b, axis).id);
+      const double step = kLastDigits * axes[axis].last_digit();
+      margin = graph.add(margin, graph.scale(step, graph.apply(Opcode::Abs, slope)));
+    }
+    const Id is_finite = graph.apply(Opcode::Less, margin, graph.constant(HUGE_VAL));
+    margin = graph.select(is_finite, margin, expr::kZero);
+    return node.is(Opcode::Less) ? graph.apply(Opcode::Less, graph.add(a, margin), b)
+                                 : graph.apply(Opcode::LessEqual, a, graph.add(b, margin));
   };
   return graph.rewrite({filter}, replace).front();
 }
@@ -77,6 +103,7 @@ std::optional<Draft> absorb_filter(Graph& graph, const std::vector<Axis>& axes, 
     const Interval side = draft.patch.sides[i];
     if (side != before[i] && !(axes[i].share(side.low, side.high) > kThinnest)) return std::nullopt;
   }
+  if (draft.patch.warp) draft.filter = tolerant_filter(graph, axes, draft.patch, draft.filter);
   if (draft.filter == expr::kZero) return std::nullopt;
   return draft;
 }

@@ -147,6 +147,44 @@ TEST(Place, PeriodicFacesAndParametersAreNotBoundary) {
   EXPECT_DOUBLE_EQ(axes[2].scaled(0.1), 0.5);
 }
 
+TEST(Place, RoundingDoesNotDecideATestAlongASurface) {
+  const std::vector<Axis> axes = {{"x", -1, 1}, {"y", -1, 1}};
+  World ring(axes, "disk(0, 0, 1) - disk(0, 0, 0.5)");
+  const auto is_inner = [](const Point& p) { return std::hypot(p[0], p[1]) < 0.6; };
+  for (const char* test : {"x^2 + y^2 < 1", "sqrt(x^2 + y^2) - 1 < 0", "x^2 + y^2 <= 0.25"}) {
+    const std::string text = std::string("boundary and ") + test;
+    EXPECT_EQ(count_of(ring.sample(text, 256).points, is_inner), 256) << test;
+    EXPECT_NEAR(ring.place(text).measure(), ring.place("disk(0, 0, 0.5)").measure(), 1e-9) << test;
+  }
+  World wedge(kSquare, "polygon(0,0, 0.9,0, 0,0.3)");
+  EXPECT_NEAR(wedge.place("boundary and x + 3*y < 0.9").measure(), 1.2, 1e-6);
+  EXPECT_NEAR(wedge.place("boundary and sqrt(x) < 2").measure(), 1.2 + std::hypot(0.9, 0.3), 1e-6);
+}
+
+TEST(Place, PinsTheCornerWhereShapesMeet) {
+  const std::string both = "rectangle(0, 0, 0.5, 1) + rectangle(0, 0, 1, 0.5)";
+  World world(kSquare, both);
+  EXPECT_EQ(world.sample("boundary and x = 0.5 and y = 0.5", 1).points,
+            (std::vector<Point>{{0.5, 0.5}}));
+  EXPECT_FALSE(world.place("boundary and x = 0.5 and y = 0.5").has_normals());
+  EXPECT_THROW(world.place("boundary and x = 0.5 and y = 0.25"), InputError);
+  EXPECT_THROW(world.place("boundary and x = 0.75 and y = 0.75"), InputError);
+  EXPECT_EQ(World(kCube, both).place("boundary and x = 0.5 and y = 0.5").dimension(), 1);
+  World step(kCube, "cuboid(0, 0, 0, 0.5, 1, 0.6) + cuboid(0, 0, 0, 1, 0.5, 0.6)");
+  EXPECT_NEAR(step.place("boundary and x = 0.5 and y = 0.5").measure(), 0.6, 0.01);
+  World ball(kCube, "ball(0.5, 0.5, 0.5, 0.4)");
+  EXPECT_EQ(ball.place("boundary and x = 0.6 and y = 0.5").cell_count(), 2U);
+  EXPECT_EQ(
+      World(kSquare, "box", {{"ell", both}}).place("ell and x = 0.5 and y = 0.5").cell_count(), 1U);
+}
+
+TEST(Place, ASmallPieceGetsPointsOrIsRefused) {
+  World world(kSquare);
+  const auto is_right = [](const Point& p) { return p[0] == 1; };
+  EXPECT_EQ(count_of(world.sample("x = 0 or x = 1 and y < 1e-5", 256).points, is_right), 4);
+  EXPECT_THROW(world.place("x = 0 or x = 1 and abs(y - 0.3) < 1e-12"), InputError);
+}
+
 TEST(Place, KnowsWhereItIsInTime) {
   World world(kRod);
   EXPECT_TRUE(world.place("interior and x > 0").is_interior());
