@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "expr/compile.hpp"
 #include "expr/sites.hpp"
 #include "problem/orders.hpp"
 
@@ -35,24 +36,50 @@ int slices_of(const Statement& statement, const Requirement& requirement, std::s
   return static_cast<int>(slices.size());
 }
 
-/// Whether a derivative along the axis has a factor that varies along it.
-bool has_varying_factor(const Statement& statement, int axis) {
+/// The factors of derivatives along the axis that vary along it.
+std::vector<Id> varying_factors(const Statement& statement, int axis) {
   const Graph& graph = statement.scope.graph();
   std::vector<bool> varies(graph.size());
-  std::vector<Id> scaled;
+  std::vector<bool> derives(graph.size());
+  std::vector<Id> factors;
   for (const Id id : graph.postorder(statement.weighted_residuals())) {
     const Node node = graph[id];
     varies[id] = node.kind == Node::Kind::Coordinate && node.arguments[0] == axis;
+    derives[id] = node.kind == Node::Kind::Field && highest(orders_along(graph, {id}, axis)) > 0;
     const bool is_sum = node.is(expr::Opcode::Add) || node.is(expr::Opcode::Subtract);
     for (int i = 0; i < node.arity(); ++i) {
-      if (!varies[node.arguments[i]]) continue;
+      const Id operand = node.arguments[i];
+      if (derives[operand]) derives[id] = true;
+      if (!varies[operand]) continue;
       varies[id] = true;
       for (int other = 0; other < node.arity() && !is_sum; ++other) {
-        if (other != i) scaled.push_back(node.arguments[other]);
+        if (other != i && derives[node.arguments[other]]) factors.push_back(operand);
       }
     }
   }
-  return highest(orders_along(graph, scaled, axis)) > 0;
+  return factors;
+}
+
+/// Whether a factor stays finite and clear of 0 at all times, along a line through the box.
+bool is_regular_in_time(const Statement& statement, Id factor) {
+  constexpr std::size_t kTimes = 257;
+  constexpr double kOffCentre = -0.2360679775;  // where no factor in space is likely to vanish
+  constexpr double kSmallest = 1e-3;            // of the largest value
+  const Graph& graph = statement.scope.graph();
+  if (graph[factor].live || graph[factor].has_normal) return false;
+  std::vector<double> coordinates;
+  for (const Axis& axis : statement.axes()) {
+    for (std::size_t i = 0; i < kTimes; ++i) {
+      const double along = 2 * static_cast<double>(i) / (kTimes - 1) - 1;
+      coordinates.push_back(axis.physical(axis.is_time() ? along : kOffCentre));
+    }
+  }
+  const expr::FixedProgram program = expr::compile_fixed(graph, {factor});
+  std::vector<double> values(kTimes);
+  expr::Evaluator(program).run(coordinates.data(), values.data(), kTimes);
+  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) return false;
+  const auto [least, most] = std::ranges::minmax(values);
+  return least > kSmallest * std::fabs(most) || -most > kSmallest * std::fabs(least);
 }
 
 /// How many conditions along one axis the equations call for, and how many there are.
@@ -61,11 +88,15 @@ struct Tally {
   int needed_by_equations = 0;
   std::map<int, int> given;  // by field
   int given_in_all = 0;
-  bool has_interior_values = false;  // these may stand in for any number of conditions
+  std::set<int> settled;      // fields that the interior may fix with no derivative along the axis
+  std::vector<Orders> links;  // the interior equations without one
 
   void add_interior(const Orders& orders, bool is_condition) {
     needed_by_equations += highest(orders);
-    if (highest(orders) == 0 && (is_condition || orders.size() == 1)) has_interior_values = true;
+    if (highest(orders) == 0) {
+      links.push_back(orders);
+      if (is_condition || orders.size() == 1) settled.insert(orders.begin()->first);
+    }
     // The lowest order counts, since a higher one may only define another field.
     for (const auto& [field, order] : orders) {
       if (order > 0 && (!needed.contains(field) || order < needed[field])) needed[field] = order;
@@ -77,11 +108,26 @@ struct Tally {
     for (const auto& [field, order] : orders) given[field] += slices;
   }
 
+  /// Values in the interior may stand in for any number of conditions, unless they only concern
+  /// fields that do not evolve, such as a potential or a given source.
+  bool has_interior_values() const {
+    std::set<int> reached = settled;
+    const auto is_reached = [&](const auto& entry) { return reached.contains(entry.first); };
+    for (std::size_t before = 0; before != reached.size();) {
+      before = reached.size();
+      for (const Orders& link : links) {
+        if (std::ranges::none_of(link, is_reached)) continue;
+        for (const auto& entry : link) reached.insert(entry.first);
+      }
+    }
+    return std::ranges::any_of(needed, is_reached);
+  }
+
   /// In a system, a condition on one field can pin another.
   bool has_enough_in_all() const {
     int needed_by_fields = 0;
     for (const auto& [field, order] : needed) needed_by_fields += order;
-    return has_interior_values || given_in_all >= std::min(needed_by_fields, needed_by_equations);
+    return has_interior_values() || given_in_all >= std::min(needed_by_fields, needed_by_equations);
   }
 };
 
@@ -103,10 +149,31 @@ Tally count_conditions(const Statement& statement, int axis) {
   return tally;
 }
 
+/// One field's start, given piece by piece, is still one condition for each time derivative.
+void discount_pieces(const Statement& statement, int time, Tally& tally) {
+  const Graph& graph = statement.scope.graph();
+  std::map<int, std::vector<int>> starts;  // by field: the order of each
+  for (const Requirement& requirement : statement.requirements) {
+    if (requirement.weight == 0 || requirement.when != Requirement::When::Start) continue;
+    for (const Id residual : requirement.residuals()) {
+      const Orders orders = orders_along(graph, {residual}, time);
+      if (orders.size() != 1 || expr::moves_along(graph, {residual}, time)) continue;
+      starts[orders.begin()->first].push_back(highest(orders));
+    }
+  }
+  for (const auto& [field, orders] : starts) {
+    const int repeats = static_cast<int>(orders.size()) - std::ranges::max(orders) - 1;
+    if (repeats <= 0) continue;
+    tally.given[field] -= repeats;
+    tally.given_in_all -= repeats;
+  }
+}
+
 std::optional<std::string> missing_start(const Statement& statement) {
   const std::optional<int> time = statement.time_axis();
   if (!time || statement.axes()[*time].periodic) return std::nullopt;
   Tally tally = count_conditions(statement, *time);
+  discount_pieces(statement, *time, tally);
   if (tally.has_enough_in_all() || may_build_in_a_start(statement)) {
     return std::nullopt;
   }
@@ -150,7 +217,8 @@ std::optional<std::string> missing_observation(const Statement& statement) {
     const Tally tally = count_conditions(statement, axis);
     const int needed = statement.axes()[axis].periodic ? 0 : tally.needed_by_equations;
     // At a singular point, as in Bessel's equation, staying finite is one more condition.
-    if (tally.given_in_all != needed || has_varying_factor(statement, axis)) return std::nullopt;
+    if (tally.given_in_all != needed || !varying_factors(statement, axis).empty())
+      return std::nullopt;
   }
   return fmt::format(
       "the conditions are only those that one field needs, so it takes data or a further "
@@ -162,7 +230,9 @@ std::optional<std::string> missing_observation(const Statement& statement) {
 
 bool may_build_in_a_start(const Statement& statement) {
   // Stages never reach the first time, where the factor would vanish.
-  return statement.options.stages == 0 && has_varying_factor(statement, *statement.time_axis());
+  return statement.options.stages == 0 &&
+         !std::ranges::all_of(varying_factors(statement, *statement.time_axis()),
+                              [&](Id factor) { return is_regular_in_time(statement, factor); });
 }
 
 std::optional<std::string> missing_condition(const Statement& statement) {

@@ -6,6 +6,8 @@ namespace jetpinn::problem {
 namespace {
 
 const std::string kNoStart = "conditions.0={on='x = 0.5', equations='u = 1'}";
+const std::string kLeftStart = "conditions.0.on=t = 0 and x < 0.5";
+const std::string kRightStart = "conditions.2={on='t = 0 and x >= 0.5', equations='u = 1'}";
 const std::string kWave = "equations=u_tt = u_xx";
 const std::string kPair = "fields=['u', 'v']";
 const std::string kCoupled = "equations=['u_t = v', 'v_t = u_xx']";
@@ -25,6 +27,10 @@ TEST(Determinacy, SaysWhatIsMissing) {
       {{kNoStart, "equations=u_t = t*u_xx"}, "it has 0"},
       {{kWave}, "needs 2 conditions at a fixed time such as t = 0, and it has 1"},
       {{kPair, kCoupled}, "'v' is of order 1"},
+      {{kPair, kCoupled, kLeftStart, kRightStart}, "'v' is of order 1"},
+      {{kWave, kLeftStart, kRightStart}, "and it has 1"},
+      {{kNoStart, "equations=(1 + t)*u_t = u_xx"}, "it has 0"},
+      {{kNoStart, kPair, "equations=['u_t = u_xx + v_x^2', 'v_xx = 0']"}, "'u' is of order 1"},
       {{kNoStart, "equations=[]", "conditions.2={on='interior', equations='u_t = u_xx'}"}, "'u'"},
       {{"fields=w", "define.u=x*(1 - x)*w", "conditions=[]"}, "'w' is of order 1"},
       {{kPoisson, kSteady, kNeumann}, "'u' appears only differentiated"},
@@ -63,6 +69,11 @@ TEST(Determinacy, AcceptsEveryWayOfPinningAField) {
       {"fields=w", "define.u=x*(1 - x)*w", "conditions=[]", kPoisson, kSteady},
       {kPoisson, kNoStart},
       {"periodic=t", kNoStart},
+      {kLeftStart, kRightStart},
+      {"fields=w", "define.u=x + (t - 0.7)*w", "conditions=[]"},
+      {"fields=w", "define.u=x + cos(pi*t/4)*w", "conditions=[]"},
+      {kPair, "equations=['u_t = u_xx', 'v = 2*u']",
+       "conditions={on='interior', equations='v = x'}"},
       {"conditions.0.equations=u = at(u, t = 2)"},
       {"time.stages=2"},
       {kUnknown, kSteady, "equations=u_xx + u_x/x + k*u = 0",
