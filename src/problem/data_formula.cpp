@@ -69,6 +69,7 @@ expr::Value parse_with_cells(expr::Scope& scope, expr::Text text, const std::vec
   } catch (const InputError& error) {
     std::string message = error.what();
     for (const Cell& cell : cells) boost::replace_all(message, cell.stand_in, cell.call);
+    if (cells.empty()) message += "\nwrite a column of the file as col('heading')";
     throw InputError(message);
   }
 }

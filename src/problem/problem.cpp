@@ -254,7 +254,7 @@ Quantities Problem::quantities(const std::vector<std::string>& texts) const {
       expr::Text{text, origin}.fail(
           0, "this reads the solution at other times, which one in time windows cannot do");
     }
-    results.push_back(within_reach(scope.graph(), id, axes()));
+    results.push_back(within_reach(scope.graph(), id, data_->statement().region));
   }
   expr::Frame frame = data_->frame;
   if (frame.time == expr::Time::Staged) frame.time = expr::Time::Interpolated;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "expr/compile.hpp"
 #include "expr/sites.hpp"
@@ -17,6 +19,14 @@ double wrapped(const Axis& axis, double x) {
   if (!axis.periodic || axis.contains(x)) return x;
   const double period = axis.high - axis.low;
   return x - period * std::floor((x - axis.low) / period);
+}
+
+bool is_reachable(const geometry::Region& region, const double* point) {
+  const std::vector<Axis>& axes = region.axes();
+  std::array<double, expr::kMaxAxes> home;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    home[axis] = wrapped(axes[axis], point[axis]);
+  return region.contains({home.data(), axes.size()});
 }
 
 [[noreturn]] void refuse(const Statement& statement, const Equation& equation,
@@ -44,9 +54,11 @@ void check_site(Statement& statement, const Equation& equation, const expr::Site
   std::vector<double> point(axes.size());
   for (std::size_t i = 0; i < sample.count; ++i) {
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      point[axis] = wrapped(axes[axis], values[(axis + 1) * sample.count + i]);
+      point[axis] = values[(axis + 1) * sample.count + i];
     }
-    if (values[i] != 0 && !statement.region.contains(point)) refuse(statement, equation, point);
+    if (values[i] != 0 && !is_reachable(statement.region, point.data())) {
+      refuse(statement, equation, point);
+    }
   }
 }
 
@@ -65,19 +77,20 @@ void check_reach(Statement& statement) {
   }
 }
 
-expr::Id within_reach(expr::Graph& graph, expr::Id quantity, const std::vector<Axis>& axes) {
+expr::Id within_reach(expr::Graph& graph, expr::Id quantity, const geometry::Region& region) {
+  const std::vector<expr::SiteUse> uses = expr::sites_of(graph, {quantity});
+  if (uses.empty()) return quantity;
+  std::vector<int> axes(region.axes().size());
+  std::iota(axes.begin(), axes.end(), 0);
+  const auto contains = [region](const double* point) { return is_reachable(region, point); };
+  const int shape = graph.add_shape({axes, contains});
   using enum expr::Opcode;
   expr::Id beyond = expr::kZero;
-  for (const expr::SiteUse& use : expr::sites_of(graph, {quantity})) {
-    for (const auto& [index, coordinate] : use.site) {
-      const Axis& axis = axes[index];
-      if (axis.periodic) continue;
-      const expr::Id low = graph.constant(axis.low - axis.slack(axis.low));
-      const expr::Id high = graph.constant(axis.high + axis.slack(axis.high));
-      const expr::Id outside =
-          graph.apply(Or, graph.apply(Less, coordinate, low), graph.apply(Less, high, coordinate));
-      beyond = graph.apply(Or, beyond, graph.apply(And, use.when, outside));
-    }
+  for (const expr::SiteUse& use : uses) {
+    expr::Site site;
+    for (const int axis : axes) site[axis] = expr::coordinate_at(graph, use.site, axis);
+    const expr::Id outside = graph.apply(Not, graph.inside(shape, site));
+    beyond = graph.apply(Or, beyond, graph.apply(And, use.when, outside));
   }
   return graph.select(beyond, graph.constant(NAN), quantity);
 }

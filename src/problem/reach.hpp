@@ -12,7 +12,7 @@ namespace jetpinn::problem {
 /// Refuses a requirement that reads a field outside the region, at any of a few hundred points.
 void check_reach(Statement& statement);
 
-/// `quantity`, but NaN wherever it would read a field beyond the bounds of an axis.
-expr::Id within_reach(expr::Graph& graph, expr::Id quantity, const std::vector<Axis>& axes);
+/// `quantity`, but NaN wherever it would read a field outside the region.
+expr::Id within_reach(expr::Graph& graph, expr::Id quantity, const geometry::Region& region);
 
 }  // namespace jetpinn::problem

@@ -106,7 +106,12 @@ Scales choose_scales(const Setting& root, Statement& statement) {
   if (automatic) add_points(statement, request);
   Scales scales =
       automatic ? automatic_scales(statement.scope.graph(), request) : unit_scales(request);
-  for (const auto& [field, shift] : shifts) scales.fields[field].shift = shift;
+  for (const auto& [field, shift] : shifts) {
+    FieldScale& own = scales.fields[field];
+    // The network must now also reach from the given shift to where the values lie.
+    if (automatic && !request.fields[field]) own.scale = std::hypot(own.scale, own.shift - shift);
+    own.shift = shift;
+  }
   return scales;
 }
 

@@ -100,6 +100,11 @@ void Solution::eval_csv(const std::vector<std::string>& quantities, const fs::pa
   };
   report(gaps.outside, "outside the region");
   report(gaps.unsolved, "in a time window that was not solved");
+  if (gaps.undefined == 0) return;
+  log(
+      fmt::format("{}: at {} of {} points a quantity is NaN, as it is undefined there or reads a "
+                  "field outside the region",
+                  points.string(), gaps.undefined, table.lines.size()));
 }
 
 std::optional<Summary> Solution::summary() const {

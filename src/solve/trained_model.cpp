@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -107,7 +108,11 @@ std::vector<double> Evaluator::operator()(std::span<const double> coordinates) {
     }
     const std::vector<double> results = evaluator_of(window)(own);
     for (std::size_t k = 0; k < rows[window].size(); ++k) {
-      std::copy_n(&results[k * width], width, &values[rows[window][k] * width]);
+      const std::span<const double> row(&results[k * width], width);
+      std::ranges::copy(row, &values[rows[window][k] * width]);
+      if (std::ranges::any_of(row, [](double value) { return std::isnan(value); })) {
+        ++gaps_.undefined;
+      }
     }
   }
   return values;

@@ -45,8 +45,9 @@ class WindowEvaluator {
 
 /// How many points had no value.
 struct Gaps {
-  std::size_t outside = 0;   // of the region
-  std::size_t unsolved = 0;  // in the region, but later than the last window
+  std::size_t outside = 0;    // of the region
+  std::size_t unsolved = 0;   // in the region, but later than the last window
+  std::size_t undefined = 0;  // in a window, but with NaN for some quantity
 };
 
 /// Sends each point to its window, and gives NaN where there is none.

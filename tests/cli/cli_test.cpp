@@ -156,6 +156,8 @@ TEST_F(CommandLine, EvalNeedsOnlyTheModel) {
   EXPECT_EQ(outcome.out, "x,t,\"diff(x^3, x, 2)\",t,-x\n0.5,1,3,1,-0.5\n0.5,3,NaN,NaN,NaN\n");
   EXPECT_HAS(outcome.err, "1 of 2 points are outside");
   EXPECT_HAS(outcome.err, "'site'");
+  EXPECT_HAS(run(0, "eval out points.csv -q 'at(u, t = 9)'").err,
+             "at 1 of 2 points a quantity is NaN");
   EXPECT_EQ(run(2, "eval out points.csv -q v").out, "");
   EXPECT_HAS(run(2, "eval out points.csv -q u,").err, "empty");
   EXPECT_HAS(run(1, "eval out points.csv >/dev/full").err, "cannot write");

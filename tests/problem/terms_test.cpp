@@ -122,6 +122,9 @@ TEST(Terms, ScalesAreAutomaticUnlessGivenOrTurnedOff) {
 
   const Problem plain = with("run.scaling=inputs");
   EXPECT_EQ(plain.equation_scales(1), Numbers{1});
+  const Problem from_zero = with("scales.u={shift=0}");
+  EXPECT_NEAR(from_zero.field_scales()[0].scale, 325, 25);
+  EXPECT_EQ(from_zero.equation_scales(1), read(kHeat, hot).equation_scales(1));
   const Problem given = with("scales={u={size=7, shift=2}, pde=5}");
   EXPECT_EQ(given.equation_scales(0), Numbers{5});
   EXPECT_NEAR(quantity_at(given, "u", {0.3, 1}), 2 + 7 * quantity_at(plain, "u", {0.3, 1}), 1e-13);
@@ -136,6 +139,15 @@ TEST(Terms, AQuantityThatReachesBeyondTheDomainHasNoValue) {
   EXPECT_EQ(refusal(kHeat, {"equations=u_t = where(t > 1, at(u, t = t - 1), 0)"}), "accepted");
   EXPECT_EQ(refusal(kHeat, {"equations=u_t = at(u, x = x + 0.5)", "periodic=x", "conditions=[]"}),
             "accepted");
+}
+
+TEST(Terms, AQuantityThatReachesIntoAHoleHasNoValue) {
+  const Problem problem = read(kHeat, {"domain.y=[0, 1]", "region=box - disk(0.5, 0.5, 0.1)"});
+  for (const char* text : {"at(u, x = 0.5)", "integral(u, x, 0, 1)"}) {
+    const Numbers values = values_at(problem, {text}, Numbers{0.1, 1, 0.2, 0.1, 1, 0.5});
+    EXPECT_TRUE(std::isfinite(values[0])) << text;
+    EXPECT_TRUE(std::isnan(values[1])) << text;
+  }
 }
 
 TEST(DataTerms, GapsGiveZeroAndSigmaReplacesTheScale) {
