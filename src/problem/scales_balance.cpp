@@ -86,6 +86,9 @@ class Balance {
     while ((system_.field_count() > 1 && sweep()) || admit_bounds()) {
     }
     for (int field = 0; field < system_.field_count(); ++field) {
+      if (is_known(field) && is_enclosed(field)) drain(field);
+    }
+    for (int field = 0; field < system_.field_count(); ++field) {
       FieldGuess& guess = guess_.fields[field];
       if (guess.amplitude > 0) continue;
       guess.amplitude = guess.shift != 0 ? std::fabs(guess.shift) : 1;
@@ -202,6 +205,75 @@ class Balance {
       direct = bounds.empty() ? fluxes : std::vector{*tightest};
     }
     adopt(field, direct);
+  }
+
+  /// Whether only other fields hold the field's values, once it has started.
+  bool is_enclosed(int field) const {
+    const std::vector<Axis>& axes = system_.axes();
+    const auto time = static_cast<int>(std::ranges::find_if(axes, &Axis::is_time) - axes.begin());
+    return std::ranges::none_of(system_.parts(field), [&](const System::Part& part) {
+      const Relation& relation = system_.relations()[part.relation];
+      if (part.role != Role::Condition) return part.role == Role::Observation;
+      if (time < std::ssize(axes) && !varies_along(relation.term(), axes, time)) return false;
+      return relation.fields().size() == 1 &&
+             typical(relation.value_slopes(relation.at(guess_), field)) > 0;
+    });
+  }
+
+  /// How far its sources would raise the field if nothing left it; 0 without any.
+  double insulated_rise(int field) const {
+    Wavenumbers mode = system_.lowest_mode(field);
+    for (std::size_t a = 0; a < mode.size(); ++a) {
+      if (system_.axes()[a].is_space()) mode[a] = 0;
+    }
+    double rise = 0;
+    for (const System::Part& part : system_.parts(field)) {
+      const double source = forcings_[part.relation].level;
+      if (part.role != Role::Own || source == 0) continue;
+      const double amplitude =
+          amplitude_for(source, system_.relations()[part.relation], field, mode, guess_);
+      rise = std::max(rise, amplitude > 0 ? amplitude : HUGE_VAL);
+    }
+    return rise;
+  }
+
+  /// An enclosed source must leave through its neighbours, however poorly they conduct, and lifts
+  /// its own field along with them: a wire in its insulation.
+  void drain(int field) {
+    const double rise = insulated_rise(field);
+    if (rise == 0) return;
+    double lift = 0;
+    for (const System::Part& part : system_.parts(field)) {
+      const Relation& flux = system_.relations()[part.relation];
+      if (part.role != Role::Condition || flux.highest_order(field) == 0) continue;
+      for (const int other : flux.fields()) {
+        if (other == field || flux.highest_order(other) == 0 || !is_tied(field, other)) continue;
+        for (const Response& response : responses(other, part.relation, independent_of(other))) {
+          if (response.field != field) continue;
+          const double needed = std::min(response.amplitude, rise);
+          raise(other, needed);
+          lift = std::max(lift, needed);
+        }
+      }
+    }
+    raise(field, lift);
+  }
+
+  /// Whether a condition ties the values of two fields that share no interior equation.
+  bool is_tied(int field, int other) const {
+    bool tied = false;
+    for (const System::Part& part : system_.parts(field)) {
+      const Relation& relation = system_.relations()[part.relation];
+      if (std::ranges::count(relation.fields(), other) == 0) continue;
+      if (part.role != Role::Condition) return false;
+      tied |= relation.highest_order(other) == 0;
+    }
+    return tied;
+  }
+
+  void raise(int field, double amplitude) {
+    if (overrides_[field] || !is_known(field) || system_.is_observed(field)) return;
+    guess_.fields[field].amplitude = std::max(guess_.fields[field].amplitude, amplitude);
   }
 
   void adopt(int field, const std::vector<Response>& responses) {

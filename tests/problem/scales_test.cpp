@@ -239,5 +239,29 @@ TEST(Scales, DoNotLetAnEpidemicThatNeverStartsPass) {
   EXPECT_GT(per_case, 1e-2);
 }
 
+TEST(Scales, AnEnclosedSourceLiftsBothSides) {
+  const std::string wire = R"toml(fields = ["A", "B"]
+region = "disk(0, 0, 0.01)"
+conditions = [
+  { on = "interior and inside(core)", equations = "400*laplace(A) = -1e7" },
+  { on = "interior and not inside(core)", equations = "laplace(B) = 0" },
+  { on = "core", equations = ["A = B", "400*dn(A) = 2*dn(B)"] },
+  { on = "boundary", equations = "B = 300" },
+]
+domain = { x = [-0.01, 0.01], y = [-0.01, 0.01] }
+shapes = { core = "disk(0, 0, 0.005)" }
+)toml";
+  const Problem steady = read(wire);
+  const Problem brief =
+      read(wire, {"domain.t=[0, 1]", "conditions.0.equations=3e6*A_t = 400*laplace(A) + 1e7",
+                  "conditions.1.equations=2e6*B_t = 2*laplace(B)",
+                  "conditions.4={on='t = 0', equations=['A = 300', 'B = 300']}"});
+  for (const int field : {0, 1}) {
+    // The core ends 62.5 log 2 above the rim, and gains at most 3.3 in the first second.
+    EXPECT_THAT(steady.field_scales()[field].scale, between(43.0 / 3, 43.0 * 3));
+    EXPECT_THAT(brief.field_scales()[field].scale, between(3.3 / 3, 3.3 * 3));
+  }
+}
+
 }  // namespace
 }  // namespace jetpinn::problem
