@@ -77,7 +77,7 @@ class Backend {
   virtual void adam(const AdamSteps& steps) = 0;
 
   /// It must not outlive the backend.
-  virtual std::unique_ptr<Jacobian> make_jacobian() { return nullptr; }
+  virtual std::unique_ptr<Jacobian> make_jacobian() = 0;
 };
 
 }  // namespace jetpinn::backend

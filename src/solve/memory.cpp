@@ -14,9 +14,8 @@
 #include "backend/cpu/cpu_term.hpp"
 #include "jetpinn/error.hpp"
 #include "solve/training/defaults.hpp"
-#include "solve/training/descent.hpp"
+#include "solve/training/jacobian_size.hpp"
 #include "solve/training/judge.hpp"
-#include "solve/training/sensitivity.hpp"
 
 namespace jetpinn::solver {
 namespace {
@@ -88,7 +87,7 @@ void add_jacobian(Needs& needs, const problem::Problem& problem) {
 
 void add_optimizers(Needs& needs, const problem::Problem& problem, double bytes_per_copy) {
   const ir::TrainingPlan plan = problem.plan();
-  if (plan.stages.empty() && plan.annealing.every == 0 && jacobian_is_affordable(problem)) {
+  if (suits_default_strategy(problem)) {
     return add_jacobian(needs, problem);
   }
   add_history(needs, plan, bytes_per_copy);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 namespace jetpinn::train {
+
 std::vector<double> Balance::row_scales(const std::vector<TermRows>& terms,
                                         std::span<const double> squared_norms) {
   struct Group {
@@ -30,7 +31,8 @@ std::vector<double> Balance::row_scales(const std::vector<TermRows>& terms,
     }
   }
 
-  const double memory = weights_.empty() ? 0 : 0.8;
+  constexpr double kMemory = 0.8;
+  const double memory = weights_.empty() ? 0 : kMemory;
   weights_.resize(terms.size());
   for (const Group& group : groups) {
     weights_[group.term].resize(terms[group.term].equations, 1);

@@ -12,6 +12,7 @@ namespace {
 using Vector = LevenbergMarquardt::Vector;
 
 constexpr int kMostTries = 12;
+constexpr int kMostCorrections = 10;
 constexpr double kLargestDamping = 1e12;
 constexpr double kStreamingCost = 16;  // of a matrix entry from memory, in multiply-adds
 
@@ -104,7 +105,7 @@ LevenbergMarquardt::Trial LevenbergMarquardt::try_step(Vector step) {
   return trial;
 }
 
-LevenbergMarquardt::Trial LevenbergMarquardt::corrected_step(const Vector& residuals, double loss) {
+LevenbergMarquardt::Trial LevenbergMarquardt::corrected_step(const Vector& residuals) {
   constexpr double kProbe = 0.1;  // of the step, at which its curvature is measured
   const Vector velocity = descent(residuals);
   const Vector change = jacobian_->times(velocity);
@@ -112,9 +113,9 @@ LevenbergMarquardt::Trial LevenbergMarquardt::corrected_step(const Vector& resid
   const Vector bend =
       plus(plus(try_step(times(kProbe, velocity)).residuals, -1, residuals), -kProbe, change);
   Trial best = try_step(plus(velocity, 1 / (kProbe * kProbe), descent(bend)));
-  const double aimed_loss = squares(aim);
-  for (int correction = 0; correction < 10 && std::isfinite(best.loss); ++correction) {
-    if (best.loss - aimed_loss < 0.0 * (loss - aimed_loss)) break;
+
+  for (int correction = 0; correction < kMostCorrections && std::isfinite(best.loss);
+       ++correction) {
     Trial next = try_step(plus(best.step, 1, descent(plus(best.residuals, -1, aim))));
     if (!(next.loss < best.loss)) break;
     best = std::move(next);
@@ -127,7 +128,7 @@ bool LevenbergMarquardt::step() {
   const double loss = squares(residuals);
   for (int tries = 0; tries < kMostTries; ++tries) {
     const bool factored = factor(damping_);
-    const Trial trial = factored ? corrected_step(residuals, loss) : Trial{};
+    const Trial trial = factored ? corrected_step(residuals) : Trial{};
     if (factored && trial.loss < loss) {
       backend_.write(parameters_, plus(start_, 1, trial.step));
       damping_ /= 2;

@@ -60,7 +60,7 @@ class LevenbergMarquardt {
   Vector all_residuals(backend::VectorId parameters);
   Trial try_step(Vector step);
   Vector descent(const Vector& by_row);
-  Trial corrected_step(const Vector& residuals, double loss);
+  Trial corrected_step(const Vector& residuals);
 
   backend::Backend& backend_;
   std::unique_ptr<backend::Jacobian> jacobian_;

@@ -4,60 +4,16 @@
 
 #include <numeric>
 
-#include "backend/cpu/cpu_backend.hpp"
-#include "problem/problem.hpp"
+#include "tests/train/training_fixture.hpp"
 
 namespace jetpinn::solver {
 namespace {
 
-using Names = std::vector<std::string>;
-
-/// u(t) on [0, 1] with u(0) = 1, on a small network, unless the overrides say otherwise.
-class Training : public testing::Test {
- protected:
-  TrainingResult run(const std::string& equation, const Names& overrides = {}) {
-    const std::string text = "fields = 'u'\nequations = '" + equation + R"('
-      conditions = { on = 't = 0', equations = 'u = 1' }
-      domain.t = [0, 1]
-      network = { width = 8, depth = 2 }
-      sampling.interior = 64)";
-    log.clear();
-    return train(problem::Problem({text, "test.toml", overrides}),
-                 {[](const ir::Model& model, ir::Precision precision) {
-                    return backend::make_cpu_backend(model, precision, {.threads = 1});
-                  },
-                  [this](const HistoryRow& row) { return row.step < last_step; },
-                  [this](const std::string& line) { log += line + "\n"; }});
-  }
-
-  std::int64_t last_step = 6000;
-  std::string log;
-};
-
-bool has(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
-TEST_F(Training, ConvergesByDefault) {
-  const TrainingResult result = run("u_t = -2*u");
-  EXPECT_EQ(result.ending, Ending::Converged);
-  for (const double loss : result.fresh_losses) EXPECT_LE(loss, 1e-6);
-}
-
-TEST_F(Training, SmallUnitsAloneDoNotConverge) {
-  last_step = 1000;  // by then every residual is below 1e-3, and the solution still far off
-  for (const TrainingResult& result : {run("u_t = -u/20000", {"domain.t=[0, 86400]"}),
-                                       run("u_t = -2*u", {"conditions.0.equations='u = 1e-6'"})}) {
-    EXPECT_EQ(result.ending, Ending::Interrupted);
-    for (const double loss : result.fresh_losses) EXPECT_LE(loss, 1e-6);
-    EXPECT_TRUE(has(result.explanation, "tightened")) << result.explanation;
-  }
-}
-
 TEST_F(Training, NeverConvergesWhereZeroWould) {
   for (const TrainingResult& result :
-       {run("u_t = u", {"conditions.0.equations='u = sin(pi)'"}),
-        run("u_t = 9*u", {"conditions.0.equations='u = 1e-4'", "run.tolerance=1e-3"})}) {
+       {run("u_t = u", {"conditions.0.equations='u = 0'"}),
+        run("u_t = 9*u",
+            {"conditions.0.equations='u = 1e-4'", "run={tolerance=1e-3, scaling='inputs'}"})}) {
     EXPECT_NE(result.ending, Ending::Converged);
     EXPECT_TRUE(has(result.explanation, "rules zero out")) << result.explanation;
   }
@@ -80,12 +36,13 @@ TEST_F(Training, AFitOfTheTrainingPointsAloneDoesNotConverge) {
 }
 
 TEST_F(Training, StartsWhereTheResidualIsDefined) {
-  EXPECT_EQ(run("u_t = -sqrt(u)").ending, Ending::Converged);
+  EXPECT_EQ(run("u_t = -sqrt(u)", {kUnscaled}).ending, Ending::Converged);
   EXPECT_TRUE(has(log, "start at 1")) << log;
 }
 
 TEST_F(Training, BacksOffFromAStepThatLeavesTheFiniteNumbers) {
-  const TrainingResult result = run("u_t = -sqrt(u)", {"train={steps=500, learning_rate=5}"});
+  const TrainingResult result =
+      run("u_t = -sqrt(u)", {"train={steps=500, learning_rate=5}", kUnscaled});
   EXPECT_TRUE(has(log, "half the learning rate")) << log;
   EXPECT_EQ(result.ending, Ending::StepsDone);
   EXPECT_LT(result.history.back().loss, result.history.front().loss);
@@ -101,6 +58,24 @@ TEST_F(Training, NamesThePointThatHasNoResidual) {
   }
 }
 
+TEST_F(Training, NamesThePointUnderTheDefaultStrategyToo) {
+  const TrainingResult result = run("u_t = sqrt(t - 0.2)");
+  EXPECT_EQ(result.ending, Ending::NonFinite);
+  EXPECT_TRUE(has(result.explanation, "pde is not finite at t = 0.")) << result.explanation;
+}
+
+TEST_F(Training, AdaptivePointsFindANarrowSourceUnderEveryOptimizer) {
+  for (const std::string stage :
+       {"train={optimizer='lm', steps=60}", "train={optimizer='lbfgs', steps=2000}"}) {
+    const auto loss_under = [&](const std::string& method) {
+      return run("u_t = 50*exp(-(200*(t - 0.4))^2)",
+                 {stage, "sampling={interior=48, method='" + method + "'}"})
+          .fresh_losses[0];
+    };
+    EXPECT_LT(loss_under("adaptive"), loss_under("random")) << stage;
+  }
+}
+
 TEST_F(Training, AveragingRemovesTheNoiseOfSmallBatches) {
   Names noisy = {"sampling={interior=4, method='random', every=1}",
                  "train={steps=6000, learning_rate=0.01}"};
@@ -111,7 +86,7 @@ TEST_F(Training, AveragingRemovesTheNoiseOfSmallBatches) {
 }
 
 TEST_F(Training, MultipliersKeepToTheirLimitAndRestUnderLbfgs) {
-  Names annealed = {"weighting.method=annealing",
+  Names annealed = {"weighting.method=annealing", kUnscaled,
                     "train=[{steps=3000, learning_rate=3e-3}, {optimizer='lbfgs', steps=20}]"};
   const TrainingResult forced = run("u_t = 100*cos(9*t)", annealed);
   const HistoryRow& after_adam = forced.history.at(30);

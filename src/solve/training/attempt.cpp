@@ -36,7 +36,7 @@ void Attempt::sample() {
   }
   if (best_.losses.empty()) best_.losses = losses;
   // The lowest of many noisy scores is partly luck, while the error still tends to fall.
-  const double kLuck = 1.2;
+  constexpr double kLuck = 1.2;
   if (std::sqrt(squares) < kLuck * best_.score) {
     best_ = {latest(), losses, std::min(best_.score, std::sqrt(squares))};
   }
@@ -76,8 +76,7 @@ void Attempt::set_data_weight(double weight) {
   sample();
 }
 
-double Attempt::share_near(const CornerFading::Corner& corner) {
-  constexpr double kRadius = 0.1;
+double Attempt::share_near(const CornerFading::Corner& corner, double radius) {
   backend_->write(kScratch, best_.parameters);
   double near = 0;
   double all = 0;
@@ -91,7 +90,7 @@ double Attempt::share_near(const CornerFading::Corner& corner) {
       const std::size_t point = row % distances.size();
       const double square = rows.point_weights[point] * residuals[row] * residuals[row];
       all += square;
-      if (distances[point] < kRadius * kRadius) near += square;
+      if (distances[point] < radius * radius) near += square;
     }
   }
   return near / all;

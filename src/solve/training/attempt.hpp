@@ -26,7 +26,7 @@ class Attempt {
   void set_data_weight(double weight);
 
   /// The share of the best parameters' squared residuals that lies close to a corner.
-  double share_near(const CornerFading::Corner& corner);
+  double share_near(const CornerFading::Corner& corner, double radius);
 
   const problem::Problem& problem() const { return problem_; }
   const DescentState& state() const { return descent_.state(); }

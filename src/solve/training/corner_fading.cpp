@@ -27,14 +27,16 @@ bool CornerFading::has(const Corner& corner) const {
 
 std::vector<double> CornerFading::weights(const problem::Problem& problem, int term,
                                           const ir::Points& points) const {
-  const double squared_radius = 0.5 * 0.5;
+  // The residual falls as the squared distance inside, and as its root on the boundary. A boundary
+  // that fades faster lets a flow leak through the corner.
+  constexpr double kRadius = 0.5;
   const double power = problem.term_points(term).interior ? 2 : 0.5;
   std::vector<double> weights(points.count, 1);
   if (problem.term_points(term).exhaustive) return weights;
   for (const Corner& corner : corners_) {
     const std::vector<double> squares = squared_distances(problem, corner, points);
     for (std::size_t i = 0; i < points.count; ++i) {
-      weights[i] *= std::pow(squares[i] / (squares[i] + squared_radius), power);
+      weights[i] *= std::pow(squares[i] / (squares[i] + kRadius * kRadius), power);
     }
   }
   return weights;

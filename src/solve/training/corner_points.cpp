@@ -31,14 +31,14 @@ CornerPoints::CornerPoints(const problem::Problem& problem, int term, const Corn
 
 std::vector<double> CornerPoints::chances(const problem::Problem& problem,
                                           const ir::Points& points) const {
-  const double kReach = 0.2;
-  const double kCore = dimension_ == 2 ? 0.008 : 0.004;  // within which all are taken
+  constexpr double kReach = 0.2;
+  const double core = dimension_ == 2 ? 0.008 : 0.004;  // within which all are taken
   std::vector<double> chance(points.count);
   for (const CornerFading::Corner& corner : corners_) {
     const std::vector<double> squares = squared_distances(problem, corner, points);
     for (std::size_t i = 0; i < points.count; ++i) {
       if (squares[i] > kReach * kReach) continue;
-      const double own = std::pow(kCore * kCore / squares[i], dimension_ / 2.0) /
+      const double own = std::pow(core * core / squares[i], dimension_ / 2.0) /
                          static_cast<double>(corners_.size());
       chance[i] = std::min(chance[i] + own, 1.0);
     }

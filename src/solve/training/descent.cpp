@@ -9,26 +9,18 @@
 namespace jetpinn::solver {
 namespace {
 
-#define kMostRowsPerParameter 2
-constexpr std::size_t kFewestPoints = 32;
+constexpr double kRowGrowth = 1.03;     // at each iteration: the first ones need few rows
 constexpr double kSamplingCost = 1000;  // of a point, in multiply-adds
 
 bool all_finite(const std::vector<double>& values) {
   return std::ranges::all_of(values, [](double x) { return std::isfinite(x); });
 }
 
-/// A place needs fewer points the lower its dimension, but not by much among many dimensions.
-double share_of_rows(const problem::Problem& problem, int term) {
-  const problem::TermPoints& points = problem.term_points(term);
-  const double equations = problem.model().terms[term].equations();
-  if (points.interior) return equations;
-  return equations * std::min(0.1 * points.dimension, 0.5);
-}
-
 }  // namespace
 
-DescentState with_all_rows(DescentState state) {
+DescentState for_inspection(DescentState state) {
   state.rows_per_parameter = kMostRowsPerParameter;
+  state.counts = Counts::Own;
   return state;
 }
 
@@ -37,52 +29,6 @@ bool has_data(const problem::Problem& problem) {
     if (problem.term_points(term).is_data) return true;
   }
   return false;
-}
-
-std::vector<std::size_t> points_for_rows(const problem::Problem& problem, double rows) {
-  const std::vector<ir::Term>& terms = problem.model().terms;
-  double shares = 0;
-  for (int term = 0; term < std::ssize(terms); ++term) {
-    const problem::TermPoints& points = problem.term_points(term);
-    if (!points.kept && points.count > 0) shares += share_of_rows(problem, term);
-  }
-  std::vector<std::size_t> counts;
-  for (int term = 0; term < std::ssize(terms); ++term) {
-    const problem::TermPoints& points = problem.term_points(term);
-    const double per_point = terms[term].residuals_per_point();
-    if (points.kept) {
-      // Noise averages out over many rows, so these are thinned only where they would dominate.
-      counts.push_back(std::min(
-          points.count,
-          std::max(kFewestPoints, static_cast<std::size_t>((terms[term].stages > 1 ? 0.7 : 2) *
-                                                           rows / per_point))));
-    } else if (points.count_given || points.count == 0) {
-      counts.push_back(points.count);
-    } else {
-      const double own_rows = rows * share_of_rows(problem, term) / shares;
-      counts.push_back(std::max(kFewestPoints, static_cast<std::size_t>(own_rows / per_point)));
-    }
-  }
-  return counts;
-}
-
-IterationCost iteration_cost(const problem::Problem& problem) {
-  constexpr double kPasses = 20;  // for the pool, and the step's corrections
-  const ir::Model& model = problem.model();
-  const double parameters = model.parameter_count;
-  const std::vector<std::size_t> counts =
-      points_for_rows(problem, kMostRowsPerParameter * parameters);
-  double rows = 0;
-  double passes = 0;
-  for (std::size_t term = 0; term < counts.size(); ++term) {
-    const double per_point = model.terms[term].residuals_per_point();
-    const auto count = static_cast<double>(counts[term]);
-    rows += count * per_point;
-    passes += count * ir::cost_per_point(model, model.terms[term]) * (kPasses + 2 * per_point);
-  }
-  const double size = std::min(rows, parameters);
-  return {passes + rows * parameters * size / 2 + size * size * size / 6,
-          sizeof(double) * (rows * parameters + 2 * size * size)};
 }
 
 Descent::Descent(const problem::Problem& problem, backend::Backend& backend,
@@ -107,9 +53,8 @@ std::vector<double> Descent::sample() {
   const bool is_due = iterations_ == 0 || (every > 0 && iterations_ % every == 0);
   ++iterations_;
   if (!is_due) return backend_.losses(parameters_);
-  const double growth = every == 0 ? HUGE_VAL : std::pow(1.03, every);
-  state_.rows_per_parameter =
-      std::min<double>(state_.rows_per_parameter * growth, kMostRowsPerParameter);
+  const double growth = every == 0 ? HUGE_VAL : std::pow(kRowGrowth, every);
+  state_.rows_per_parameter = std::min(state_.rows_per_parameter * growth, kMostRowsPerParameter);
   return draw(false);
 }
 
@@ -118,7 +63,7 @@ void Descent::sample_widely() { draw(true); }
 std::vector<double> Descent::draw(bool whole_pools) {
   ++state_.batch;
   const std::vector<std::size_t> counts =
-      points_for_rows(problem_, state_.rows_per_parameter * model_.parameter_count);
+      points_for_rows(problem_, state_.rows_per_parameter * model_.parameter_count, state_.counts);
   std::vector<double> losses;
   pass_cost_ = 0;
   for (int term = 0; term < std::ssize(counts); ++term) {
@@ -133,7 +78,10 @@ double Descent::sample_term(int term, std::size_t count, bool whole_pool) {
   ir::Points& pool = pools_[term];
   if (!given.kept || pool.count == 0) {
     const std::size_t size =
-        given.kept ? given.count : count * (plan_.adaptive.value_or(true) ? train::kPoolFactor : 1);
+        given.kept ? given.count
+                   : count * (state_.counts == Counts::Own || plan_.adaptive.value_or(true)
+                                  ? train::kPoolFactor
+                                  : 1);
     pool = problem_.sample(
         term, {plan_.seed, problem::Stream::Training, given.kept ? 0 : state_.batch, 1, size});
   }
@@ -183,7 +131,6 @@ bool Descent::linearize() {
   if (!all_finite(squared_norms) || !all_finite(optimizer_.residuals())) return false;
   for (std::size_t term = 0; term < rows_.size(); ++term) {
     rows_[term].weight = model_.terms[term].weight * (rows_[term].is_data ? state_.data_weight : 1);
-    if (!rows_[term].is_data && !problem_.term_points(term).interior) rows_[term].weight *= 1;
   }
   optimizer_.scale_rows(balance_.row_scales(rows_, squared_norms));
   return true;

@@ -6,6 +6,7 @@
 
 #include "problem/problem.hpp"
 #include "solve/training/corner_points.hpp"
+#include "solve/training/jacobian_size.hpp"
 #include "train/balance.hpp"
 #include "train/levenberg_marquardt.hpp"
 
@@ -18,22 +19,13 @@ struct DescentState {
   double damping = 1e-2;
   double data_weight = 1;  // lowered once the data are fitted down to their noise
   CornerFading fading = {};
+  Counts counts = Counts::Given;
 };
 
 /// For a look at a solution, rather than a long descent.
-DescentState with_all_rows(DescentState state);
+DescentState for_inspection(DescentState state);
 
 bool has_data(const problem::Problem& problem);
-
-/// How many points each term has when the Jacobian is to have about `rows` rows.
-std::vector<std::size_t> points_for_rows(const problem::Problem& problem, double rows);
-
-/// The multiply-adds and bytes of one iteration with all its rows.
-struct IterationCost {
-  double multiply_adds = 0;
-  double bytes = 0;
-};
-IterationCost iteration_cost(const problem::Problem& problem);
 
 /// Levenberg-Marquardt on fresh, adaptively chosen and balanced points.
 class Descent {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "network/initialization.hpp"
 #include "solve/training/diagnosis.hpp"
 #include "solve/training/sensitivity.hpp"
 
@@ -74,6 +75,12 @@ std::vector<double> Judge::losses_on_same_points(const std::vector<double>& para
   return backend_->losses(kParameters);
 }
 
+double Judge::untrained_residual() {
+  const double residual =
+      worst_residual(problem_, fresh_losses(network::initial_parameters(problem_.model(), 0)));
+  return std::isfinite(residual) ? std::max(residual, 1.0) : 1;
+}
+
 void Judge::measure(const std::vector<double>& parameters, const CornerFading& fading,
                     Verdict& verdict) {
   ++draws_;
@@ -134,7 +141,8 @@ std::optional<std::string> Judge::misfit(const std::vector<double>& losses) cons
 void Judge::check_error(const std::vector<double>& parameters, const DescentState& state,
                         double tolerance, Verdict& verdict) const {
   constexpr double kUndetermined = 5e3;
-  if (!jacobian_is_affordable(problem_)) return;
+  if (journal_.stop() == Ending::Interrupted || !jacobian_is_affordable(problem_, Counts::Own))
+    return;
   const double factor = amplification({problem_, parameters}, state, journal_).value_or(0);
   const double error = factor * worst_residual(problem_, verdict.losses);
   if (!(factor <= kUndetermined)) {
@@ -150,8 +158,8 @@ void Judge::check_error(const std::vector<double>& parameters, const DescentStat
     verdict.excess = error / allowed_error(tolerance);
     verdict.assessment +=
         fmt::format(", but this problem can hide an error of {:.0e} behind it", error);
-  } else if (factor > 0 && !has_data(problem_)) {
-    verdict.assessment += fmt::format("; that bounds the relative error at about {:.0e}", error);
+  } else if (factor > 0 && !has_data(problem_) && state.fading.corners().empty()) {
+    verdict.assessment += fmt::format(", which should keep the relative error below {:.0e}", error);
   }
 }
 

@@ -42,6 +42,10 @@ class Judge {
   /// On the same points as the last call of `fresh_losses`, for a fair comparison.
   std::vector<double> losses_on_same_points(const std::vector<double>& parameters);
 
+  /// That of a smooth random network, and at least 1. Scales make it about 1, but more where
+  /// errors grow.
+  double untrained_residual();
+
   /// Without a tolerance, the verdict only reports. `state` says how residuals are weighted.
   Verdict judge(const std::vector<double>& parameters, std::optional<double> tolerance,
                 const DescentState& state);

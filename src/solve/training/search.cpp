@@ -8,13 +8,15 @@
 
 #include "network/growth.hpp"
 #include "solve/training/defaults.hpp"
-#include "solve/training/sensitivity.hpp"
+
 #include "solve/training/trials.hpp"
 
 namespace jetpinn::solver {
 namespace {
 
 constexpr int kStepsPerReview = 10;
+constexpr double kLost = 2e-2;      // a residual that is no solution at all
+constexpr double kRelaxation = 30;  // by which noisy data's weight falls at a time
 
 std::string describe(const problem::Problem& problem, const CornerFading::Corner& corner) {
   std::vector<std::string> parts;
@@ -30,6 +32,7 @@ std::string describe(const problem::Problem& problem, const CornerFading::Corner
 Search::Search(const problem::Problem& problem, Journal& journal)
     : problem_(problem), journal_(journal), plan_(problem.plan()) {
   adopt(best_start(problem, {}, plan_.seed, journal, spent_));
+  // The strongest singularity can hide the others.
   while (fade_corners()) continue;
 }
 
@@ -60,7 +63,8 @@ Search::Pause Search::run(double budget, bool may_widen) {
     if (spent() >= budget) return Pause::OutOfWork;
     const bool is_slow = has_slowed();
     const bool has_acted =
-        weigh_data(is_slow) || (is_slow && (fade_corners() || (may_widen && widen(budget))));
+        weigh_data(is_slow) ||
+        (is_slow && (fade_corners() || (may_widen && (restart() || widen(budget)))));
     if (is_slow && !has_acted && (!may_widen || has_stalled())) return Pause::Stalled;
     attempt_->iterate(kStepsPerReview);
   }
@@ -70,7 +74,7 @@ Search::Pause Search::run(double budget, bool may_widen) {
 bool Search::is_done() {
   // The fields move by about their error from one review to the next. By default that must be well
   // below a millionth, where precision and noise allow.
-  const double kLeastChange = 3e-7;
+  constexpr double kLeastChange = 3e-7;
   if (std::exchange(reviewed_at_, attempt_->iterations()) == attempt_->iterations()) return false;
   const std::vector<double> before = std::exchange(values_, probe_->values(attempt_->latest()));
   const double change = before.empty() ? HUGE_VAL : probe_->relative_change(before, values_);
@@ -92,23 +96,31 @@ bool Search::is_done() {
 }
 
 bool Search::has_stalled() const {
-  constexpr std::size_t kFewestReviews = 10;
-  return scores_.size() >= kFewestReviews && scores_.back() > 0.7 * scores_[scores_.size() / 2];
+  // A plateau far from any solution often ends suddenly.
+  const std::size_t fewest_reviews = attempt_->score() > kLost ? 50 : 10;
+  constexpr double kLeastFall = 0.7;  // over the second half of them
+  return scores_.size() >= fewest_reviews &&
+         scores_.back() > kLeastFall * scores_[scores_.size() / 2];
 }
 
 bool Search::has_slowed() {
-  const std::size_t kReviews = 3;
+  constexpr std::size_t kReviews = 3;
+  constexpr double kLeastGain = 1.7;
   scores_.push_back(attempt_->score());
-  return scores_.size() > kReviews && 1.7 * scores_.back() > scores_.end()[-1 - kReviews];
+  return scores_.size() > kReviews && kLeastGain * scores_.back() > scores_.end()[-1 - kReviews];
 }
 
 bool Search::fade_corners() {
-  constexpr double kLeastShare = 0.15;
+  // Until a network has formed a jump at all, its residual lies further around it.
+  const auto is_singular = [&](const CornerFading::Corner& corner) {
+    return attempt_->share_near(corner, 0.1) >= 0.15 ||
+           (attempt_->score() > kLost && attempt_->share_near(corner, 0.25) >= 0.2);
+  };
   if (attempt_->score() < kDefaultTolerance || journal_.stop()) return false;
   DescentState state{.batch = attempt_->state().batch, .fading = attempt_->state().fading};
   const std::size_t known = state.fading.corners().size();
   for (const CornerFading::Corner& corner : problem_.corners()) {
-    if (state.fading.has(corner) || !(attempt_->share_near(corner) >= kLeastShare)) continue;
+    if (state.fading.has(corner) || !is_singular(corner)) continue;
     state.fading.add(corner);
     journal_.decide(fmt::format("the residual gathers at the corner {}, so it is faded there",
                                 describe(problem_, corner)));
@@ -119,41 +131,62 @@ bool Search::fade_corners() {
 }
 
 bool Search::weigh_data(bool is_slow) {
-  const double kRelaxation = 30;
   constexpr double kLeastWeight = 1e-6;
-  constexpr double kMostRise = 1.5;
-  if (!has_data(problem_)) return false;
-  const double weight = attempt_->state().data_weight;
-  const bool is_met = worst_residual(problem_, attempt_->best_losses()) <= tolerance();
-  if (is_noisy_ ? is_met || weight < kLeastWeight || scores_.size() < 2
-                : !(is_slow || fit_.is_level()) || is_exact_)
+  if (!has_data(problem_) || is_exact_) return false;
+  if (is_noisy_) {
+    const double weight = attempt_->state().data_weight;
+    const bool is_met = worst_residual(problem_, attempt_->best_losses()) <= tolerance();
+    if (is_met || weight < kLeastWeight || scores_.size() < 2) return false;
+    attempt_->set_data_weight(weight / kRelaxation);
+  } else if (!(is_slow || fit_.is_level()) || !test_for_noise()) {
     return false;
-
-  // Noise cannot be fitted, so the fit is hardly worse for counting less. One that the networks'
-  // size limits is.
-  const double before = data_residual(problem_, attempt_->best_losses());
-  attempt_->set_data_weight(weight / kRelaxation);
-  if (!is_noisy_) {
-    attempt_->iterate(kStepsPerReview);
-    const double after = data_residual(problem_, attempt_->best_losses());
-    is_noisy_ = after < kMostRise * before && after > kDefaultTolerance;
-    is_exact_ = !is_noisy_;
-    if (is_exact_) {
-      attempt_->set_data_weight(1);
-      attempt_->iterate(kStepsPerReview / 2);
-      return false;
-    }
-    journal_.decide(
-        fmt::format("the data are fitted down to their noise ({:.1e}, scaled), so from here on the "
-                    "equations count more",
-                    after));
   }
   scores_.clear();
   return true;
 }
 
+/// Noise cannot be fitted, so that fit is hardly worse for counting less. A fit that the networks'
+/// size limits is.
+bool Search::test_for_noise() {
+  constexpr double kMostRise = 1.5;
+  const double before = data_residual(problem_, attempt_->best_losses());
+  attempt_->set_data_weight(1 / kRelaxation);
+  attempt_->iterate(kStepsPerReview);
+  const double after = data_residual(problem_, attempt_->best_losses());
+  if (journal_.stop()) return false;
+  is_noisy_ = after < kMostRise * before && after > kDefaultTolerance;
+  is_exact_ = !is_noisy_;
+  if (is_noisy_) {
+    journal_.decide(
+        fmt::format("the data are fitted down to their noise ({:.1e}, scaled), so from here on the "
+                    "equations count more",
+                    after));
+  } else {
+    attempt_->set_data_weight(1);
+    attempt_->iterate(kStepsPerReview / 2);
+  }
+  return is_noisy_;
+}
+
+bool Search::restart() {
+  if (is_noisy_ || attempt_->score() <= kLost || std::exchange(has_restarted_, true)) return false;
+  if (attempt_->score() <= kLost * Judge(problem_, journal_).untrained_residual()) return false;
+  journal_.decide(
+      fmt::format("the residual is stuck at {:.1e}, so training starts again from other weights",
+                  attempt_->score()));
+  const DescentState state{.batch = attempt_->state().batch, .fading = attempt_->state().fading};
+  std::unique_ptr<Attempt> other = best_start(problem_, state, ~plan_.seed, journal_, spent_);
+  if (other->score() < attempt_->score()) {
+    adopt(std::move(other));
+    return true;
+  }
+  spent_ += other->multiply_adds();
+  journal_.decide("that was no better, so the earlier network goes on");
+  return false;
+}
+
 bool Search::widen(double budget) {
-  const double kLeastSteps = 60;  // that a wider network needs to repay its cost
+  constexpr double kLeastSteps = 60;  // that a wider network needs to repay its cost
   const Window narrow = attempt_->best();
   std::vector<network::Architecture> architectures = narrow.problem.architectures();
   int width = 0;

@@ -12,7 +12,7 @@
 namespace jetpinn::solver {
 
 /// Solves one window, or the whole problem, and acts on each stall: it fades singular corners,
-/// lets noisy data count less, or widens the networks.
+/// lets noisy data count less, starts again, or widens the networks.
 class Search {
  public:
   /// From the best of several starts.
@@ -39,6 +39,8 @@ class Search {
   bool has_stalled() const;
   bool fade_corners();
   bool weigh_data(bool is_slow);
+  bool test_for_noise();
+  bool restart();
   bool widen(double budget);
 
   problem::Problem problem_;
@@ -50,6 +52,7 @@ class Search {
   std::vector<double> scores_;  // at each review of this attempt
   std::int64_t reviewed_at_ = -1;
   DataFit fit_;
+  bool has_restarted_ = false;
   bool is_noisy_ = false;
   bool is_exact_ = false;              // as far as the present networks can tell
   double spent_ = 0;                   // by earlier attempts

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "geometry/unit_points.hpp"
-#include "solve/memory.hpp"
+
 #include "solve/training/field_probe.hpp"
 
 namespace jetpinn::solver {
@@ -19,7 +19,7 @@ constexpr backend::VectorId kParameters = 0;
 struct Linearized {
   Linearized(const Window& window, DescentState state, const Journal& journal)
       : backend(journal.make_backend(window.problem.model(), ir::Precision::F64)),
-        descent(window.problem, *backend, kParameters, with_all_rows(std::move(state))) {
+        descent(window.problem, *backend, kParameters, for_inspection(std::move(state))) {
     backend->write(kParameters, window.parameters);
   }
 
@@ -83,12 +83,6 @@ Scatter scatter_of(const train::TermRows& rows, const double* sensitivities,
 
 }  // namespace
 
-bool jacobian_is_affordable(const problem::Problem& problem) {
-  constexpr double kMostMultiplyAdds = 1e11;
-  const IterationCost cost = iteration_cost(problem);
-  return cost.multiply_adds <= kMostMultiplyAdds && 3 * cost.bytes <= available_memory();
-}
-
 std::optional<double> amplification(const Window& window, const DescentState& state,
                                     const Journal& journal) {
   constexpr int kIterations = 3;
@@ -130,7 +124,8 @@ std::vector<double> standard_errors(const Window& window, const DescentState& st
                                     const Journal& journal) {
   const problem::Problem& problem = window.problem;
   const std::vector<problem::Unknown>& unknowns = problem.unknowns();
-  if (unknowns.empty() || !has_data(problem) || !jacobian_is_affordable(problem)) return {};
+  if (unknowns.empty() || !has_data(problem) || !jacobian_is_affordable(problem, Counts::Own))
+    return {};
   Linearized linearized(window, state, journal);
   if (!linearized.factor()) return {};
   train::LevenbergMarquardt& optimizer = linearized.descent.optimizer();

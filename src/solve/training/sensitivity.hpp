@@ -10,10 +10,6 @@
 
 namespace jetpinn::solver {
 
-/// Whether an iteration of Levenberg-Marquardt takes no more than a few seconds, and fits in
-/// memory.
-bool jacobian_is_affordable(const problem::Problem& problem);
-
 /// The largest relative change of a field that one unit of scaled RMS residual can hide, found by
 /// inverse iteration and measured on other points. So the error is at most about this times the
 /// residual. Nothing if the Jacobian is not finite.

@@ -45,8 +45,9 @@ std::string describe(const Attempt& attempt) {
 
 std::unique_ptr<Attempt> best_start(const problem::Problem& problem, const DescentState& state,
                                     std::uint64_t seed, Journal& journal, double& spent) {
-  const int kSteps = 40;
+  constexpr int kSteps = 40;
   constexpr double kPromising = 1e-3;
+  constexpr double kMostMultiplyAdds = 2e11;
   using enum math::Activation;
   // tanh follows fronts, and sines follow waves.
   constexpr Start kStarts[] = {{Tanh, kFirstFrequency}, {Sin, 8}, {Sin, 2}, {Sin, 32}, {Sin, 128}};
@@ -56,11 +57,12 @@ std::unique_ptr<Attempt> best_start(const problem::Problem& problem, const Desce
 
   std::unique_ptr<Attempt> best;
   std::string scores;
-  for (const Start& start : kStarts) {
+  const double spent_before = spent;
+  for (const Start start : kStarts) {
     if (best && (journal.stop() || is_enough(*best) ||
                  std::ranges::none_of(problem.architectures(), is_mlp)))
       break;
-    if (best && spent + best->multiply_adds() > 2e11) break;
+    if (best && spent - spent_before + best->multiply_adds() > kMostMultiplyAdds) break;
     // High frequencies are for when the others fail, and only while each does better than the last.
     if (best && start.frequency > 8 && (best->score() < kPromising)) break;
     auto next = std::make_unique<Attempt>(problem.with_architectures(started(problem, start)),

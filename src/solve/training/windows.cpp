@@ -52,12 +52,12 @@ double drift_across(const problem::Problem& whole, const std::vector<Outcome>& o
   std::optional<Window> second;
   for (const Outcome& outcome : outcomes) {
     const Window& first = outcome.window;
-    if (!jacobian_is_affordable(first.problem)) break;
+    if (!jacobian_is_affordable(first.problem, Counts::Own)) break;
     const problem::Problem problem =
         window_after(whole, second ? &*second : nullptr, time_of(first.problem).high)
             .with_architectures(first.problem.architectures());
     const auto backend = journal.make_backend(problem.model(), ir::Precision::F64);
-    DescentState state = with_all_rows(outcome.state);
+    DescentState state = for_inspection(outcome.state);
     state.damping = std::min(state.damping, 1e-9);
     Descent descent(problem, *backend, kParameters, state);
     backend->write(kParameters, first.parameters);
