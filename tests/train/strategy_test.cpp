@@ -63,7 +63,7 @@ TEST_F(Strategy, FindsTheFrequencyOfALongOscillation) {
 
 TEST_F(Strategy, WidensTheNetworkWhenProgressSlows) {
   const problem::Problem problem =
-      ode("u_t = cos(12*t^2)*u", {"sampling={}", "time.windows=1", "run.tolerance=1e-5"});
+      ode("u_t = cos(18*t^2)*u", {"sampling={}", "time.windows=1", "run.tolerance=3e-6"});
   std::vector<network::Architecture> narrow = problem.architectures();
   narrow.front().width = 4;
   narrow.front().free_size = true;

@@ -87,7 +87,8 @@ std::vector<Outcome> in_fitted_windows(const problem::Problem& whole, double los
   for (double length = 0.25; !march.is_over() && march.budget() > 0;) {
     Search search = march.begin(length);
     if (search.score() <= lost || journal.stop()) {
-      if (kEase * search.score() < lost) length *= 2;
+      if (search.score() < std::min(lost / kEase, whole.plan().tolerance.value_or(HUGE_VAL)))
+        length *= 2;
       march.complete(search);
       continue;
     }

@@ -37,9 +37,11 @@ std::vector<Outcome> whole_or_in_windows(const problem::Problem& problem, double
   // solution at all.
   constexpr double kHard = 2e-4;
   constexpr double kLost = 1e-3;
+  constexpr double kReach = 100;  // by how much wider networks cheaply lower a residual
   const double unit = Judge(problem, journal).untrained_residual();
+  const double hard = std::min(kHard * unit, kReach * problem.plan().tolerance.value_or(1));
   Search search(problem, journal);
-  if (search.run(budget, false) == Search::Pause::Stalled && search.score() > kHard * unit) {
+  if (search.run(budget, false) == Search::Pause::Stalled && search.score() > hard) {
     journal.decide(
         fmt::format("progress has slowed at a residual of {:.1e}, so time is split into windows",
                     search.score()));
