@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(jetpinn VERSION 0.1.0 LANGUAGES CXX)
+project(jetpinn VERSION 0.2.0 LANGUAGES CXX)
 
 option(JETPINN_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(JETPINN_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

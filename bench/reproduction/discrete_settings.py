@@ -26,9 +26,10 @@ MLP: Overrides = {"network": {"kind": "mlp", "depth": 4, "width": 32}}
 
 # For the rows of the table "steps". Where these are empty, the default strategy trains.
 DISCRETE_BURGERS: Overrides = {
-    "network.depth": 4,
-    "network.width": 20,
-    "train": [{**ADAM, "steps": 2000}, {"optimizer": "lbfgs", "steps": 20000, "history": 100}],
+    "network": {"depth": 4, "width": 10, "readout": "shared"},
+    "sampling": {},
+    "data.0.weight": 1,
+    "train": [{"optimizer": "lm", "steps": 70}],
 }
 RNN_UNDER_LM: Overrides = {
     "time.stages": 8,
