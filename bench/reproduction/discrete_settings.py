@@ -4,14 +4,14 @@ from typing import Any
 
 from solves.run import Overrides
 
-# Every column gets the same optimisers and steps, in fp64.
+# Every column gets the same optimisers, in fp64.
 ADAM: dict[str, Any] = {"optimizer": "adam", "steps": 1000, "learning_rate": 1e-3}
 SCHEDULED_ADAM = {**ADAM, "learning_rate": 1e-2, "decay": {"rate": 0.1, "every": 500}}
 LBFGS_HISTORY = 200
 
 # By the number of stages: the recurrent networks' readout, and the steps of L-BFGS.
 STAGES = {
-    2: ("shared", 20000),
+    2: ("shared", 5000),  # these stage equations are never solved, and more steps drift further
     4: ("shared", 20000),
     8: ("shared", 20000),
     16: ("per_stage", 8000),
@@ -23,6 +23,7 @@ STAGES = {
 RNN_SIZE: Overrides = {"network.depth": 2, "network.width": 32}
 # From 1.5 to 3 times the parameters of the antisymmetric RNN with a shared readout.
 MLP: Overrides = {"network": {"kind": "mlp", "depth": 4, "width": 32}}
+MLP_LBFGS_STEPS = 30000  # more than any RNN's, since they cost far less
 
 # For the rows of the table "steps". Where these are empty, the default strategy trains.
 DISCRETE_BURGERS: Overrides = {

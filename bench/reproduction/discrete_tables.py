@@ -41,20 +41,19 @@ def recurrent(kind: str, stages: int) -> Overrides:
 
 def columns(stages: int, with_lbfgs: bool) -> dict[str, Overrides]:
     _, steps = settings.STAGES[stages]
-    lbfgs = {"optimizer": "lbfgs", "steps": steps, "history": settings.LBFGS_HISTORY}
+    antisymmetric = recurrent("antisymmetric_rnn", stages)
     set_ups = {
-        "antisymmetric, scheduled": (
-            recurrent("antisymmetric_rnn", stages),
-            settings.SCHEDULED_ADAM,
-        ),
-        "antisymmetric, constant": (recurrent("antisymmetric_rnn", stages), settings.ADAM),
-        "MLP": (settings.MLP, settings.ADAM),
-        "plain RNN": (recurrent("rnn", stages), settings.ADAM),
+        "antisymmetric, scheduled": (antisymmetric, settings.SCHEDULED_ADAM, steps),
+        "antisymmetric, constant": (antisymmetric, settings.ADAM, steps),
+        "MLP": (settings.MLP, settings.ADAM, settings.MLP_LBFGS_STEPS),
+        "plain RNN": (recurrent("rnn", stages), settings.ADAM, steps),
     }
-    return {
-        name: {"time.stages": stages, **network, "train": [adam, lbfgs] if with_lbfgs else [adam]}
-        for name, (network, adam) in set_ups.items()
-    }
+    overrides = {}
+    for name, (network, adam, count) in set_ups.items():
+        lbfgs = {"optimizer": "lbfgs", "steps": count, "history": settings.LBFGS_HISTORY}
+        train = [adam, lbfgs] if with_lbfgs else [adam]
+        overrides[name] = {"time.stages": stages, **network, "train": train}
+    return overrides
 
 
 def label(stages: int) -> str:
@@ -83,7 +82,7 @@ def piarnn(published: Mapping[int, tuple[float, ...]], with_lbfgs: bool) -> Tabl
     }
     notes = {"exact step": exact_step_errors(), **READOUTS}
     if with_lbfgs:
-        notes["L-BFGS steps"] = {label(q): str(steps) for q, (_, steps) in settings.STAGES.items()}
+        notes["RNNs' L-BFGS steps"] = {label(q): str(n) for q, (_, n) in settings.STAGES.items()}
     caption = (
         f"Relative L2 error of the Allen-Cahn step after {settings.ADAM['steps']} steps of Adam"
         f"{' and then L-BFGS' if with_lbfgs else ''}. In brackets: the PIARNN paper, whose readout "

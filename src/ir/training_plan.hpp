@@ -33,6 +33,9 @@ struct TrainingPlan {
   Precision precision = Precision::F64;
   std::optional<double> tolerance;
   std::optional<double> max_seconds;
+
+  /// Annealing needs Adam, which that does not have.
+  bool uses_default_strategy() const { return stages.empty() && annealing.every == 0; }
 };
 
 }  // namespace jetpinn::ir

@@ -111,7 +111,7 @@ std::string describe_network(const Statement& statement, const Problem& problem,
   for (const int field : role.fields) fields.push_back(statement.fields[field]);
   Words inputs;
   for (const int axis : role.inputs) inputs.push_back(statement.axes()[axis].name);
-  const bool grows = architecture.free_size && statement.options.plan.stages.empty();
+  const bool grows = architecture.free_size && statement.options.plan.uses_default_strategy();
   return line("network",
               fmt::format("{}; {}{}", describe_architecture(architecture),
                           counted(parameters, "parameter"), grows ? " to start with" : "")) +

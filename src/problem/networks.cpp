@@ -83,9 +83,10 @@ network::Architecture read_architecture(const Setting& table, Statement& stateme
   const Setting* width = table.find("width");
   const Setting* depth = table.find("depth");
   const bool free_size = width == nullptr && depth == nullptr;
-  network::Architecture a = network::default_architecture(
-      read_kind(table, statement, role), statement.options.stages + 1,
-      free_size && statement.options.plan.stages.empty(), static_cast<int>(role.inputs.size()));
+  network::Architecture a =
+      network::default_architecture(read_kind(table, statement, role), statement.options.stages + 1,
+                                    free_size && statement.options.plan.uses_default_strategy(),
+                                    static_cast<int>(role.inputs.size()));
   a.free_size = free_size;
   if (width != nullptr) a.width = static_cast<int>(as_integer(*width, scope, 1, kMaxWidth));
   if (depth != nullptr) a.depth = static_cast<int>(as_integer(*depth, scope, 1, kMaxDepth));

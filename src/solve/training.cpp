@@ -23,7 +23,7 @@ const Outcome& weakest(const std::vector<Outcome>& outcomes) {
 
 /// The weakest window's verdict, with what only all of them show.
 Verdict overall_verdict(const problem::Problem& problem, const std::vector<Outcome>& outcomes,
-                        const Journal& journal) {
+                        Journal& journal) {
   Verdict verdict = weakest(outcomes).verdict;
   const problem::Problem& last = outcomes.back().window.problem;
   const bool is_whole = std::ranges::equal(last.axes(), problem.axes(), {}, &problem::Axis::high,
@@ -87,7 +87,8 @@ TrainingResult train(const problem::Problem& problem, const TrainingHooks& hooks
   if (verdict.fault && ending != Ending::Interrupted) ending = Ending::NonFinite;
 
   std::vector<double> errors;
-  if (ending != Ending::Interrupted && ending != Ending::NonFinite) {
+  if (ending != Ending::Interrupted && !verdict.fault && !verdict.hopeless &&
+      !verdict.misfit.gross) {
     errors = standard_errors(outcomes.back().window, outcomes.back().state, journal);
   }
   const double seconds = journal.seconds();

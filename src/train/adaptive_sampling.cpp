@@ -10,7 +10,24 @@
 namespace jetpinn::train {
 namespace {
 
-/// The points by their cells along Morton's curve, which has about as many cells as points.
+/// They sum to nearly `count`, and none is above 1.
+std::vector<double> chances(std::span<const double> squares, std::size_t count) {
+  const double mean =
+      std::reduce(squares.begin(), squares.end()) / static_cast<double>(squares.size());
+  std::vector<double> chance(squares.size(), 1);
+  for (std::size_t i = 0; mean > 0 && std::isfinite(mean) && i < squares.size(); ++i) {
+    chance[i] += 2 * squares[i] / mean;
+  }
+  constexpr int kRounds = 3;  // each hands what the cap takes to the other points
+  for (int round = 0; round < kRounds; ++round) {
+    const double factor = static_cast<double>(count) / std::reduce(chance.begin(), chance.end());
+    for (double& each : chance) each = std::min(each * factor, 1.0);
+  }
+  return chance;
+}
+
+}  // namespace
+
 std::vector<std::uint32_t> curve_order(const ir::Points& pool, int axes) {
   const int bits = std::max(1, static_cast<int>(std::bit_width(pool.count)) / axes);
   const int sorted_axes = std::min(axes, static_cast<int>(std::bit_width(pool.count)));
@@ -34,24 +51,6 @@ std::vector<std::uint32_t> curve_order(const ir::Points& pool, int axes) {
   for (std::uint32_t i = 0; i < pool.count; ++i) order[starts[keys[i]]++] = i;
   return order;
 }
-
-/// They sum to nearly `count`, and none is above 1.
-std::vector<double> chances(std::span<const double> squares, std::size_t count) {
-  const double mean =
-      std::reduce(squares.begin(), squares.end()) / static_cast<double>(squares.size());
-  std::vector<double> chance(squares.size(), 1);
-  for (std::size_t i = 0; mean > 0 && std::isfinite(mean) && i < squares.size(); ++i) {
-    chance[i] += 2 * squares[i] / mean;
-  }
-  constexpr int kRounds = 3;  // each hands what the cap takes to the other points
-  for (int round = 0; round < kRounds; ++round) {
-    const double factor = static_cast<double>(count) / std::reduce(chance.begin(), chance.end());
-    for (double& each : chance) each = std::min(each * factor, 1.0);
-  }
-  return chance;
-}
-
-}  // namespace
 
 Selection select_points(const ir::Points& pool, int axes, std::span<const double> squares,
                         std::size_t count, std::int64_t batch) {

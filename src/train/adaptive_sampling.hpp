@@ -11,6 +11,10 @@ namespace jetpinn::train {
 
 inline constexpr std::size_t kPoolFactor = 8;  // a pool's size over that of its selection
 
+/// The points by their cells along Morton's curve through the first `axes` columns. It has about as
+/// many cells as points.
+std::vector<std::uint32_t> curve_order(const ir::Points& pool, int axes);
+
 struct Selection {
   ir::Points points;
   std::vector<std::size_t> indices;  // in the pool

@@ -188,5 +188,31 @@ TEST_F(Strategy, StopsAtTheNoiseWithTheStandardErrorOfLeastSquares) {
   }
 }
 
+TEST_F(Strategy, AFewNoisyObservationsDoNotBendTheEquation) {
+  const test::Scratch folder;
+  const std::string file =
+      folder.write("few.csv", "t,u\n0.2,0.69\n0.4,0.43\n0.6,0.32\n0.8,0.19\n1,0.15\n").string();
+  const problem::Problem problem = ode(
+      "u_t = -k*u", {"unknowns.k=1", "network={}", "sampling={}", "data={file='" + file + "'}"});
+  const TrainingResult result = solve(problem);
+  EXPECT_EQ(result.ending, Ending::Converged) << result.explanation << log;
+  EXPECT_LT(largest(problem, result, "u - exp(-k*t)"), 1e-3);
+  EXPECT_LT(largest(problem, result, "k - 2"), 0.05);
+}
+
+TEST_F(Strategy, UnknownsThatTheDataCannotSeparateGetNoErrorsAndNoPass) {
+  const test::Scratch folder;
+  const std::string file =
+      folder.write("gain.csv", "t,y\n0,6\n0.5,3.63918396\n1,2.20727665\n").string();
+  const Names product = {"unknowns={a=1, b=1}", "define.y='a*b*u'", "data={file='" + file + "'}"};
+  const TrainingResult by_default = run("u_t = -u", product);
+  EXPECT_NE(by_default.ending, Ending::Converged) << by_default.explanation;
+  EXPECT_TRUE(by_default.standard_errors.empty());
+
+  Names staged = product;
+  staged.emplace_back("train={optimizer='lm', steps=30}");
+  EXPECT_TRUE(run("u_t = -u", staged).standard_errors.empty());
+}
+
 }  // namespace
 }  // namespace jetpinn::solver

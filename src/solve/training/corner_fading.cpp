@@ -36,7 +36,8 @@ std::vector<double> CornerFading::weights(const problem::Problem& problem, int t
   for (const Corner& corner : corners_) {
     const std::vector<double> squares = squared_distances(problem, corner, points);
     for (std::size_t i = 0; i < points.count; ++i) {
-      weights[i] *= std::pow(squares[i] / (squares[i] + kRadius * kRadius), power);
+      weights[i] =
+          std::min(weights[i], std::pow(squares[i] / (squares[i] + kRadius * kRadius), power));
     }
   }
   return weights;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "solve/training/diagnosis.hpp"
 #include "train/adaptive_sampling.hpp"
 
 namespace jetpinn::solver {
@@ -11,10 +12,6 @@ namespace {
 
 constexpr double kRowGrowth = 1.03;     // at each iteration: the first ones need few rows
 constexpr double kSamplingCost = 1000;  // of a point, in multiply-adds
-
-bool all_finite(const std::vector<double>& values) {
-  return std::ranges::all_of(values, [](double x) { return std::isfinite(x); });
-}
 
 }  // namespace
 
@@ -43,8 +40,8 @@ Descent::Descent(const problem::Problem& problem, backend::Backend& backend,
       pools_(model_.terms.size()),
       points_(model_.terms.size()),
       rows_(model_.terms.size()) {
-  for (int term = 0; term < std::ssize(model_.terms); ++term) {
-    corner_points_.emplace_back(problem, term, state_.fading);
+  for (auto term = std::ssize(*state_.corner_points); term < std::ssize(model_.terms); ++term) {
+    state_.corner_points->emplace_back(problem, static_cast<int>(term), state_.fading);
   }
 }
 
@@ -52,10 +49,24 @@ std::vector<double> Descent::sample() {
   const std::int64_t every = plan_.resample_every.value_or(1);
   const bool is_due = iterations_ == 0 || (every > 0 && iterations_ % every == 0);
   ++iterations_;
-  if (!is_due) return backend_.losses(parameters_);
+  if (!is_due) return present_losses();
   const double growth = every == 0 ? HUGE_VAL : std::pow(kRowGrowth, every);
   state_.rows_per_parameter = std::min(state_.rows_per_parameter * growth, kMostRowsPerParameter);
   return draw(false);
+}
+
+std::vector<double> Descent::present_losses() {
+  std::vector<double> losses(rows_.size());
+  for (int term = 0; term < std::ssize(losses); ++term) {
+    const std::vector<double>& weights = rows_[term].point_weights;
+    const double observations = rows_[term].is_data ? static_cast<double>(pools_[term].count) : 1;
+    const std::vector<double> residuals = backend_.residuals(parameters_, term);
+    for (std::size_t row = 0; row < residuals.size(); ++row) {
+      losses[term] +=
+          weights[row % weights.size()] / observations * residuals[row] * residuals[row];
+    }
+  }
+  return losses;
 }
 
 void Descent::sample_widely() { draw(true); }
@@ -85,7 +96,7 @@ double Descent::sample_term(int term, std::size_t count, bool whole_pool) {
     pool = problem_.sample(
         term, {plan_.seed, problem::Stream::Training, given.kept ? 0 : state_.batch, 1, size});
   }
-  std::vector<double> fading = corner_points_[term].join(problem_, pool);
+  std::vector<double> fading = (*state_.corner_points)[term].join(problem_, pool);
   std::ranges::transform(fading, state_.fading.weights(problem_, term, pool), fading.begin(),
                          std::multiplies());
   backend_.set_points(term, pool);
@@ -106,6 +117,8 @@ double Descent::sample_term(int term, std::size_t count, bool whole_pool) {
   train::TermRows& rows = rows_[term];
   rows = {lowered.equations(), lowered.stages, given.is_data, lowered.weight, fading};
   if (count < pool.count && !whole_pool) {
+    // A large residual of noisy data says nothing about where the fit is poor.
+    if (given.is_data && state_.data_weight < 1) std::ranges::fill(balanced, 0);
     train::Selection selection = train::select_points(
         pool, static_cast<int>(problem_.axes().size()), balanced, count, state_.batch);
     for (std::size_t k = 0; k < count; ++k) selection.weights[k] *= fading[selection.indices[k]];

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "problem/problem.hpp"
@@ -20,6 +20,9 @@ struct DescentState {
   double data_weight = 1;  // lowered once the data are fitted down to their noise
   CornerFading fading = {};
   Counts counts = Counts::Given;
+  /// By term, for that fading. They are costly, so copies of a state share them.
+  std::shared_ptr<std::vector<CornerPoints>> corner_points =
+      std::make_shared<std::vector<CornerPoints>>();
 };
 
 /// For a look at a solution, rather than a long descent.
@@ -57,6 +60,7 @@ class Descent {
   double multiply_adds() const { return optimizer_.multiply_adds() + multiply_adds_; }
 
  private:
+  std::vector<double> present_losses();
   std::vector<double> draw(bool whole_pools);
   double sample_term(int term, std::size_t count, bool whole_pool);
 
@@ -70,7 +74,7 @@ class Descent {
   train::LevenbergMarquardt optimizer_;
   train::Balance balance_;
   std::vector<ir::Points> pools_;  // by term; only kept ones last
-  std::vector<CornerPoints> corner_points_;
+
   std::vector<ir::Points> points_;
   std::vector<train::TermRows> rows_;
   double pass_cost_ = 0;

@@ -22,21 +22,21 @@ std::size_t first_non_finite(const std::vector<double>& values) {
   return std::ranges::find_if(values, [](double x) { return !std::isfinite(x); }) - values.begin();
 }
 
+}  // namespace
+
 bool all_finite(const std::vector<double>& values) {
   return first_non_finite(values) == values.size();
 }
 
-std::string describe_point(const problem::Problem& problem, const ir::Points& points,
-                           std::size_t point) {
-  const std::vector<double> coordinates = problem.coordinates_of(points, 0, point);
+std::string describe_point(const problem::Problem& problem,
+                           const std::vector<double>& coordinates) {
   std::vector<std::string> parts;
   for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
+    if (std::isnan(coordinates[axis])) continue;
     parts.push_back(fmt::format("{} = {:.9g}", problem.axes()[axis].name, coordinates[axis]));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
-
-}  // namespace
 
 std::vector<GradientHistogram> gradient_histograms(const ir::Model& model,
                                                    backend::Backend& backend,
@@ -64,7 +64,7 @@ std::optional<std::string> find_non_finite_residual(const problem::Problem& prob
   const std::size_t at = first_non_finite(residuals);
   if (at == residuals.size()) return std::nullopt;
   return fmt::format("the residual of {} is not finite at {}", problem.model().terms[term].name,
-                     describe_point(problem, points, at % points.count));
+                     describe_point(problem, problem.coordinates_of(points, 0, at % points.count)));
 }
 
 std::optional<std::string> find_non_finite(const problem::Problem& problem,

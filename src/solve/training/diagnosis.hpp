@@ -11,6 +11,11 @@
 
 namespace jetpinn::solver {
 
+bool all_finite(const std::vector<double>& values);
+
+/// Such as "x = 1, t = 0.5", without the coordinates that are NaN.
+std::string describe_point(const problem::Problem& problem, const std::vector<double>& coordinates);
+
 /// One for each term and layer.
 std::vector<GradientHistogram> gradient_histograms(const ir::Model& model,
                                                    backend::Backend& backend,

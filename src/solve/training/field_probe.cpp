@@ -8,6 +8,7 @@
 #include <span>
 
 #include "backend/cpu/cpu_backend.hpp"
+#include "train/adaptive_sampling.hpp"
 
 namespace jetpinn::solver {
 namespace {
@@ -18,7 +19,8 @@ using Output = std::pair<int, int>;  // a network, and one of its outputs
 constexpr backend::VectorId kParameters = 0;
 constexpr backend::VectorId kGradient = 1;
 constexpr std::size_t kValues = 1024;  // of each field inside the region
-// A field that is truly zero is measured against this much of its scale.
+// A field that is truly zero is measured against this much of its scale. An unknown, which
+// is 0 at its start, is measured against all of its own.
 constexpr double kLeastSize = 1e-2;
 
 /// For each output that a term reads, the first evaluation that gives it.
@@ -53,13 +55,20 @@ ir::Term term_of_values(const ir::Term& term) {
   return probe;
 }
 
-std::size_t points_to_probe(const problem::Problem& problem, int term) {
+ir::Points points_to_probe(const problem::Problem& problem, int term) {
   const problem::TermPoints& points = problem.term_points(term);
-  if (points.count == 0 || points.is_data) return 0;
-  if (points.exhaustive) return points.count;
+  if (points.count == 0) return {};
   const ir::Model& model = problem.model();
-  const std::size_t values = points.interior ? kValues : kValues / 8 / model.terms.size();
-  return std::max<std::size_t>(values / model.terms[term].stages, points.interior ? 32 : 1);
+  const std::size_t values =
+      points.interior || points.exhaustive ? kValues : kValues / 8 / model.terms.size();
+  const std::size_t count =
+      std::max<std::size_t>(values / model.terms[term].stages, points.interior ? 32 : 1);
+  ir::Points drawn = problem.sample(
+      term, {0, problem::Stream::Validation, -1, 1, points.exhaustive ? points.count : count});
+  if (drawn.count <= count) return drawn;
+  return train::select_points(drawn, static_cast<int>(problem.axes().size()),
+                              std::vector<double>(drawn.count), count, 0)
+      .points;
 }
 
 }  // namespace
@@ -72,14 +81,12 @@ FieldProbe::FieldProbe(const problem::Problem& problem) : model_(problem.model()
   std::map<Output, int> fields;
   std::size_t first = 0;
   for (int t = 0; t < std::ssize(model_.terms); ++t) {
-    const std::size_t count = points_to_probe(problem, t);
-    points_.push_back(count == 0
-                          ? ir::Points{}
-                          : problem.sample(t, {0, problem::Stream::Validation, -1, 1, count}));
+    const std::size_t count = points_.emplace_back(points_to_probe(problem, t)).count;
     for (const auto& entry : outputs_read(model_.terms[t], false)) {
       const int field = fields.emplace(entry.first, std::ssize(fields)).first->second;
-      runs_.push_back(
-          {field, first, count * model_.terms[t].stages, !by_value.contains(entry.first)});
+      runs_.push_back({field, first, count * model_.terms[t].stages,
+                       !by_value.contains(entry.first),
+                       entry.first.first < std::ssize(problem.architectures()) ? kLeastSize : 1});
       first += runs_.back().count;
     }
     model_.terms[t] = term_of_values(model_.terms[t]);
@@ -115,7 +122,7 @@ double FieldProbe::relative_size(const Vector& change, const Vector& values) con
   for (const Run& run : runs_) {
     for (std::size_t i = run.first; i < run.first + run.count; ++i) {
       squares[run.field].first += change[i] * change[i];
-      squares[run.field].second += values[i] * values[i] + kLeastSize * kLeastSize;
+      squares[run.field].second += values[i] * values[i] + run.least_size * run.least_size;
     }
   }
   double largest = 0;

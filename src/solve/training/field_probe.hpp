@@ -33,6 +33,7 @@ class FieldProbe {
     std::size_t first = 0;
     std::size_t count = 0;
     bool centred = false;
+    double least_size = 0;
   };
 
   void centre(Vector& values) const;

@@ -71,8 +71,7 @@ bool jacobian_is_affordable(const problem::Problem& problem, Counts counts) {
 }
 
 bool suits_default_strategy(const problem::Problem& problem) {
-  const ir::TrainingPlan plan = problem.plan();
-  return plan.stages.empty() && plan.annealing.every == 0 && jacobian_is_affordable(problem);
+  return problem.plan().uses_default_strategy() && jacobian_is_affordable(problem);
 }
 
 }  // namespace jetpinn::solver

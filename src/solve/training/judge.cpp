@@ -37,7 +37,7 @@ double worst_residual(const problem::Problem& problem, const std::vector<double>
   return problem.term_points(term).is_data ? 0 : rms(problem, losses, term);
 }
 
-double allowed_error(double tolerance) { return std::max(1e-3, 100 * tolerance); }
+double allowed_error(double tolerance) { return std::max(1e-3, 10 * tolerance); }
 
 Judge::Judge(const problem::Problem& problem, const Journal& journal)
     : problem_(problem),
@@ -103,6 +103,8 @@ void Judge::measure(const std::vector<double>& parameters, const CornerFading& f
       verdict.fault = find_non_finite_residual(problem_, *backend_, kParameters, term, points)
                           .value_or("the loss overflows");
     }
+    if (problem_.term_points(term).is_data && points.count > 0)
+      verdict.misfit.add(problem_, term, points, residuals);
     if (problem_.term_points(term).is_data || largest == 0) continue;
     if (verdict.worst_point && verdict.worst_point->residual >= std::sqrt(largest)) continue;
     verdict.worst_point = {term, problem_.coordinates_of(points, 0, worst % points.count),
@@ -123,29 +125,21 @@ bool Judge::zero_would_pass(double tolerance) {
   return true;
 }
 
-std::optional<std::string> Judge::misfit(const std::vector<double>& losses) const {
-  constexpr double kMostSigmas = 3;
-  constexpr double kMostShare = 0.3;  // of the data's scale
-  for (int term = 0; term < std::ssize(losses); ++term) {
-    const problem::TermPoints& points = problem_.term_points(term);
-    const ir::Term& lowered = problem_.model().terms[term];
-    const double size = rms(problem_, losses, term) / std::sqrt(lowered.equations());
-    if (!points.is_data || size <= (points.has_sigma ? kMostSigmas : kMostShare)) continue;
-    return fmt::format(
-        "the fit misses {} by {:.2g} times {}", lowered.name, size,
-        points.has_sigma ? "its sigma" : "its scale; if that is noise, give its sigma");
-  }
-  return std::nullopt;
-}
-
 void Judge::check_error(const std::vector<double>& parameters, const DescentState& state,
                         double tolerance, Verdict& verdict) const {
   constexpr double kUndetermined = 5e3;
-  if (journal_.stop() == Ending::Interrupted || !jacobian_is_affordable(problem_, Counts::Own))
+  if (journal_.stop() == Ending::Interrupted) return;
+  if (!jacobian_is_affordable(problem_, Counts::Own)) {
+    verdict.assessment += "; the Jacobian is too large to tell what error that can hide";
     return;
-  const double factor = amplification({problem_, parameters}, state, journal_).value_or(0);
-  const double error = factor * worst_residual(problem_, verdict.losses);
-  if (!(factor <= kUndetermined)) {
+  }
+  const double factor = amplification({problem_, parameters}, state, journal_).value_or(NAN);
+  const double error =
+      factor * std::max(worst_residual(problem_, verdict.losses), verdict.misfit.smooth);
+  if (std::isnan(factor)) {
+    verdict.converged = false;
+    verdict.assessment += ", but the residuals' derivatives are not finite, so it proves nothing";
+  } else if (factor > kUndetermined) {
     verdict.converged = false;
     verdict.hopeless = true;
     verdict.assessment += fmt::format(
@@ -158,7 +152,7 @@ void Judge::check_error(const std::vector<double>& parameters, const DescentStat
     verdict.excess = error / allowed_error(tolerance);
     verdict.assessment +=
         fmt::format(", but this problem can hide an error of {:.0e} behind it", error);
-  } else if (factor > 0 && !has_data(problem_) && state.fading.corners().empty()) {
+  } else if (!has_data(problem_) && state.fading.corners().empty()) {
     verdict.assessment += fmt::format(", which should keep the relative error below {:.0e}", error);
   }
 }
@@ -190,7 +184,7 @@ Verdict Judge::judge(const std::vector<double>& parameters, std::optional<double
   verdict.converged = verdict.excess <= 1;
   verdict.assessment +=
       fmt::format(", {} the tolerance {:.2e}", verdict.converged ? "within" : "above", *tolerance);
-  if (const auto missed = misfit(verdict.losses)) {
+  if (const std::optional<std::string>& missed = verdict.misfit.gross) {
     verdict.assessment += (verdict.converged ? ", but " : ", and ") + *missed;
     verdict.converged = false;
   }

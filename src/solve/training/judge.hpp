@@ -7,6 +7,7 @@
 
 #include "backend/backend.hpp"
 #include "problem/problem.hpp"
+#include "solve/training/data_misfit.hpp"
 #include "solve/training/descent.hpp"
 #include "solve/training/journal.hpp"
 
@@ -18,7 +19,8 @@ struct Verdict {
   std::vector<double> losses;  // by term, on fresh points
   std::optional<double> tolerance;
   bool converged = false;
-  bool hopeless = false;   // more training cannot change the verdict
+  bool hopeless = false;  // more training cannot change the verdict
+  DataMisfit misfit;
   double excess = 0;       // by what factor the residual must still fall
   std::string assessment;  // how the losses stand against the tolerance, as a clause
   std::optional<WorstPoint> worst_point;
@@ -54,7 +56,7 @@ class Judge {
   ir::Points latest_draw(int term) const;
   void measure(const std::vector<double>& parameters, const CornerFading& fading, Verdict& verdict);
   bool zero_would_pass(double tolerance);
-  std::optional<std::string> misfit(const std::vector<double>& losses) const;
+
   void check_error(const std::vector<double>& parameters, const DescentState& state,
                    double tolerance, Verdict& verdict) const;
 

@@ -86,13 +86,14 @@ std::vector<Outcome> in_fitted_windows(const problem::Problem& whole, double los
   constexpr double kEase = 2000;  // a window so far below `lost` could have been longer
   for (double length = 0.25; !march.is_over() && march.budget() > 0;) {
     Search search = march.begin(length);
-    if (search.score() <= lost || journal.stop()) {
+    if (search.score() <= lost) {
       if (search.score() < std::min(lost / kEase, whole.plan().tolerance.value_or(HUGE_VAL)))
         length *= 2;
       march.complete(search);
       continue;
     }
     march.discard(search);
+    if (journal.stop()) break;
     journal.decide(
         fmt::format("the residual stays at {:.1e}, so that window is halved", search.score()));
     length = march.length() / 2;

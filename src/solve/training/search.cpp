@@ -1,6 +1,6 @@
 #include "solve/training/search.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,7 @@
 #include "network/growth.hpp"
 #include "solve/training/defaults.hpp"
 
+#include "solve/training/diagnosis.hpp"
 #include "solve/training/trials.hpp"
 
 namespace jetpinn::solver {
@@ -17,15 +18,6 @@ namespace {
 constexpr int kStepsPerReview = 10;
 constexpr double kLost = 2e-2;      // a residual that is no solution at all
 constexpr double kRelaxation = 30;  // by which noisy data's weight falls at a time
-
-std::string describe(const problem::Problem& problem, const CornerFading::Corner& corner) {
-  std::vector<std::string> parts;
-  for (std::size_t axis = 0; axis < corner.size(); ++axis) {
-    if (std::isnan(corner[axis])) continue;
-    parts.push_back(fmt::format("{} = {:.6g}", problem.axes()[axis].name, corner[axis]));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
 
 }  // namespace
 
@@ -123,10 +115,14 @@ bool Search::fade_corners() {
     if (state.fading.has(corner) || !is_singular(corner)) continue;
     state.fading.add(corner);
     journal_.decide(fmt::format("the residual gathers at the corner {}, so it is faded there",
-                                describe(problem_, corner)));
+                                describe_point(problem_, corner)));
   }
   if (state.fading.corners().size() == known) return false;
-  adopt(best_start(problem_, state, plan_.seed, journal_, spent_));
+  std::unique_ptr<Attempt> faded = best_start(problem_, state, plan_.seed, journal_, spent_);
+  if (journal_.stop() && faded->score() > attempt_->score()) return false;
+  adopt(std::move(faded));
+  fit_ = {};
+  is_noisy_ = false;
   return true;
 }
 
@@ -135,8 +131,9 @@ bool Search::weigh_data(bool is_slow) {
   if (!has_data(problem_) || is_exact_) return false;
   if (is_noisy_) {
     const double weight = attempt_->state().data_weight;
-    const bool is_met = worst_residual(problem_, attempt_->best_losses()) <= tolerance();
-    if (is_met || weight < kLeastWeight || scores_.size() < 2) return false;
+    const bool is_met = worst_residual(problem_, attempt_->best_losses()) <=
+                        std::min(tolerance(), next_verdict_at_);
+    if (is_met || weight < kLeastWeight || scores_.size() < 2 || has_left_the_data()) return false;
     attempt_->set_data_weight(weight / kRelaxation);
   } else if (!(is_slow || fit_.is_level()) || !test_for_noise()) {
     return false;
@@ -146,15 +143,23 @@ bool Search::weigh_data(bool is_slow) {
 }
 
 /// Noise cannot be fitted, so that fit is hardly worse for counting less. A fit that the networks'
-/// size limits is.
+/// size limits is, or else its residuals are smooth.
 bool Search::test_for_noise() {
   constexpr double kMostRise = 1.5;
+  const Window best = attempt_->best();
+  is_exact_ =
+      Judge(best.problem, journal_).judge(best.parameters, {}, attempt_->state()).misfit.smooth > 0;
+  if (is_exact_) return false;
   const double before = data_residual(problem_, attempt_->best_losses());
   attempt_->set_data_weight(1 / kRelaxation);
   attempt_->iterate(kStepsPerReview);
   const double after = data_residual(problem_, attempt_->best_losses());
   if (journal_.stop()) return false;
-  is_noisy_ = after < kMostRise * before && after > kDefaultTolerance;
+  // A few noisy observations can be fitted by bending the equations. But then a wider network does
+  // no better.
+  const bool has_floor = after < kMostRise * before || kMostRise * after > relaxed_fit_;
+  relaxed_fit_ = after;
+  is_noisy_ = has_floor && after > kDefaultTolerance;
   is_exact_ = !is_noisy_;
   if (is_noisy_) {
     journal_.decide(
@@ -168,6 +173,11 @@ bool Search::test_for_noise() {
   return is_noisy_;
 }
 
+bool Search::has_left_the_data() const {
+  constexpr double kMostRise = 3;
+  return is_noisy_ && data_residual(problem_, attempt_->best_losses()) > kMostRise * relaxed_fit_;
+}
+
 bool Search::restart() {
   if (is_noisy_ || attempt_->score() <= kLost || std::exchange(has_restarted_, true)) return false;
   if (attempt_->score() <= kLost * Judge(problem_, journal_).untrained_residual()) return false;
@@ -178,6 +188,7 @@ bool Search::restart() {
   std::unique_ptr<Attempt> other = best_start(problem_, state, ~plan_.seed, journal_, spent_);
   if (other->score() < attempt_->score()) {
     adopt(std::move(other));
+    fit_ = {};
     return true;
   }
   spent_ += other->multiply_adds();
@@ -214,7 +225,14 @@ Outcome Search::finish(Pause pause) {
     verdict = *verdict_;
   } else {
     verdict = Judge(best.problem, journal_).judge(best.parameters, tolerance(), attempt_->state());
+    fit_.has_settled(problem_, attempt_->best_losses(), journal_.steps());
     fit_.qualify(verdict);
+  }
+  if (has_left_the_data()) {
+    verdict.converged = false;
+    verdict.assessment +=
+        "; " + verdict.misfit.gross.emplace(
+                   "the equations hold only at the cost of a much worse fit to the data");
   }
   if (attempt_->fault()) verdict.fault = attempt_->fault();
   attempt_->add_histograms();

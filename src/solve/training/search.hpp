@@ -40,6 +40,7 @@ class Search {
   bool fade_corners();
   bool weigh_data(bool is_slow);
   bool test_for_noise();
+  bool has_left_the_data() const;
   bool restart();
   bool widen(double budget);
 
@@ -53,6 +54,7 @@ class Search {
   std::int64_t reviewed_at_ = -1;
   DataFit fit_;
   bool has_restarted_ = false;
+  double relaxed_fit_ = HUGE_VAL;  // the data's residual at the last test for noise
   bool is_noisy_ = false;
   bool is_exact_ = false;              // as far as the present networks can tell
   double spent_ = 0;                   // by earlier attempts

@@ -28,13 +28,15 @@ struct Linearized {
     descent.sample();
     if (!descent.linearize()) return false;
     for (int exponent = -15; exponent < 0; ++exponent) {
-      if (descent.optimizer().factor(std::pow(10.0, exponent))) return true;
+      damping = std::pow(10.0, exponent);
+      if (descent.optimizer().factor(damping)) return true;
     }
     return false;
   }
 
   std::unique_ptr<backend::Backend> backend;
   Descent descent;
+  double damping = 0;
 };
 
 /// Per unit step, by central differences.
@@ -134,6 +136,10 @@ std::vector<double> standard_errors(const Window& window, const DescentState& st
   for (const problem::Unknown& unknown : unknowns) {
     Vector own(window.parameters.size());
     own[unknown.parameter] = 1;
+    // The share of the unknown that only the damping holds in place.
+    constexpr double kMostUnseen = 1e-2;
+    if (linearized.damping * optimizer.inverse_times(own)[unknown.parameter] > kMostUnseen)
+      return {};
     const Vector sensitivities = optimizer.sensitivities(own);
     double known = 0;      // the variance from data with a sigma
     double estimated = 0;  // and from the others

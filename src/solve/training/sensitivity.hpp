@@ -17,7 +17,7 @@ std::optional<double> amplification(const Window& window, const DescentState& st
                                     const Journal& journal);
 
 /// By unknown, from the noise in the data: their `sigma`, or else the scatter of their residuals.
-/// Empty without data, or with too few.
+/// Empty without data, with too few, or if they leave an unknown open.
 std::vector<double> standard_errors(const Window& window, const DescentState& state,
                                     const Journal& journal);
 

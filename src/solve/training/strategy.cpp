@@ -40,14 +40,15 @@ std::vector<Outcome> whole_or_in_windows(const problem::Problem& problem, double
   constexpr double kReach = 100;  // by how much wider networks cheaply lower a residual
   const double unit = Judge(problem, journal).untrained_residual();
   const double hard = std::min(kHard * unit, kReach * problem.plan().tolerance.value_or(1));
+  const double lost = std::max(kLost * unit, 2 * problem.plan().tolerance.value_or(0));
   Search search(problem, journal);
   if (search.run(budget, false) == Search::Pause::Stalled && search.score() > hard) {
     journal.decide(
         fmt::format("progress has slowed at a residual of {:.1e}, so time is split into windows",
                     search.score()));
     double left = budget - search.spent();
-    std::vector<Outcome> windows = in_fitted_windows(problem, kLost * unit, left, journal);
-    if (beat_the_whole(windows, problem, search.score(), kLost * unit)) return windows;
+    std::vector<Outcome> windows = in_fitted_windows(problem, lost, left, journal);
+    if (beat_the_whole(windows, problem, search.score(), lost)) return windows;
     journal.decide("windows do no better, so the whole time is solved at once");
     journal.allot(1);
     budget = left + search.spent();

@@ -116,7 +116,7 @@ void second_round(Field& field, const Journal& journal) {
 std::unique_ptr<Attempt> best_start(const problem::Problem& problem, const DescentState& state,
                                     std::uint64_t seed, Journal& journal, double& spent) {
   Field field = first_round(problem, state, seed, journal);
-  if (!is_decided(field, journal)) second_round(field, journal);
+  second_round(field, journal);
   spent += multiply_adds(field) - field.front()->multiply_adds();
   std::vector<std::string> scores;
   for (const auto& attempt : field) {

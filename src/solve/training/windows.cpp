@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <memory>
 
 #include "solve/trained_model.hpp"
 #include "solve/training/field_probe.hpp"
@@ -12,17 +10,16 @@
 namespace jetpinn::solver {
 namespace {
 
-/// Compiles each list of quantities once. Only training calls it, from one thread.
+/// It keeps no evaluator, since thousands of windows would each hold on to one.
 problem::StartValues values_of(const problem::Problem& whole, const Window& previous) {
   // Without its own start values, so that windows do not hold on to all before them.
   const problem::Axis& time = time_of(previous.problem);
   const Window source{
       whole.window(time.low, time.high, {}).with_architectures(previous.problem.architectures()),
       previous.parameters};
-  const auto evaluators = std::make_shared<std::map<std::vector<std::string>, WindowEvaluator>>();
+
   return [=](const std::vector<std::string>& quantities, std::span<const double> coordinates) {
-    const std::vector<double> by_point =
-        evaluators->try_emplace(quantities, source, quantities, 1).first->second(coordinates);
+    const std::vector<double> by_point = WindowEvaluator(source, quantities, 1)(coordinates);
     const std::size_t points = by_point.size() / quantities.size();
     std::vector<double> by_quantity(by_point.size());
     for (std::size_t i = 0; i < by_point.size(); ++i) {
@@ -45,20 +42,24 @@ problem::Problem window_after(const problem::Problem& whole, const Window* previ
 }
 
 double drift_across(const problem::Problem& whole, const std::vector<Outcome>& outcomes,
-                    const Journal& journal) {
+                    Journal& journal) {
   constexpr backend::VectorId kParameters = 0;
   constexpr int kIterations = 3;
   double drift = 0;
   std::optional<Window> second;
   for (const Outcome& outcome : outcomes) {
     const Window& first = outcome.window;
-    if (!jacobian_is_affordable(first.problem, Counts::Own)) break;
+    journal.poll(journal.last_row().optimizer, true);
+    if (journal.stop() == Ending::Interrupted ||
+        !jacobian_is_affordable(first.problem, Counts::Own))
+      break;
     const problem::Problem problem =
         window_after(whole, second ? &*second : nullptr, time_of(first.problem).high)
             .with_architectures(first.problem.architectures());
     const auto backend = journal.make_backend(problem.model(), ir::Precision::F64);
-    DescentState state = for_inspection(outcome.state);
-    state.damping = std::min(state.damping, 1e-9);
+    const DescentState state = for_inspection({.batch = outcome.state.batch,
+                                               .damping = std::min(outcome.state.damping, 1e-9),
+                                               .fading = outcome.state.fading});
     Descent descent(problem, *backend, kParameters, state);
     backend->write(kParameters, first.parameters);
     for (int iteration = 0; iteration < kIterations; ++iteration) {

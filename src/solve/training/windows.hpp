@@ -27,6 +27,6 @@ problem::Problem window_after(const problem::Problem& whole, const Window* previ
 /// second solution is carried through them, with errors of its own. Returns how far, in relative
 /// terms, it ever is from the first.
 double drift_across(const problem::Problem& whole, const std::vector<Outcome>& outcomes,
-                    const Journal& journal);
+                    Journal& journal);
 
 }  // namespace jetpinn::solver
