@@ -7,6 +7,7 @@
 
 #include "network/growth.hpp"
 #include "network/initialization.hpp"
+#include "solve/training/data_misfit.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/train/training_fixture.hpp"
 
@@ -186,6 +187,29 @@ TEST_F(Strategy, StopsAtTheNoiseWithTheStandardErrorOfLeastSquares) {
     EXPECT_NEAR(result.standard_errors[0] * std::sqrt(information), 1, 0.15) << sigma;
     EXPECT_LT(largest(problem, result, "k - 2"), 3 * result.standard_errors[0]);
   }
+}
+
+TEST_F(Strategy, OnlyASmallSmoothMisfitIsTheNetworksDoing) {
+  std::string rows = "t,u\n";
+  for (int i = 1; i <= 100; ++i) rows += fmt::format("{},1\n", i / 100.0);
+  const test::Scratch folder;
+  const problem::Problem problem =
+      ode("u_t = 0", {"data={file='" + folder.write("flat.csv", rows).string() + "'}"});
+  const int term = static_cast<int>(problem.model().terms.size()) - 1;
+  const ir::Points points = problem.sample(term, {.count = 100});
+  const auto misfit = [&](double size, double frequency) {
+    std::vector<double> residuals(100);
+    for (int i = 0; i < 100; ++i)
+      residuals[i] = size * std::sin(frequency * problem.coordinates_of(points, 0, i)[0]);
+    DataMisfit found;
+    found.add(problem, term, points, residuals);
+    return found;
+  };
+  EXPECT_NEAR(misfit(1e-3, 20).smooth, 7e-4, 5e-5);
+  EXPECT_EQ(misfit(1e-3, 170).smooth, 0);
+  EXPECT_EQ(misfit(0.1, 20).smooth, 0);
+  EXPECT_FALSE(misfit(0.1, 20).gross);
+  EXPECT_TRUE(misfit(1, 20).gross);
 }
 
 TEST_F(Strategy, AFewNoisyObservationsDoNotBendTheEquation) {

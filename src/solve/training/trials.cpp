@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "problem/options.hpp"
+#include "solve/training/data_fit.hpp"
 #include "solve/training/defaults.hpp"
 
 namespace jetpinn::solver {
@@ -43,6 +44,15 @@ std::string describe(const Attempt& attempt) {
 
 bool is_ahead(const Attempt& one, const Attempt& other) {
   if (one.fault().has_value() != other.fault().has_value()) return !one.fault();
+  // Where both fit the data about equally, the closer one may only have fitted more of the noise.
+  constexpr double kAlike = 1.5;
+  const problem::Problem& problem = one.problem();
+  const double ratio =
+      data_residual(problem, one.best_losses()) / data_residual(problem, other.best_losses());
+  if (ratio < kAlike && ratio > 1 / kAlike) {
+    return worst_residual(problem, one.best_losses()) <
+           worst_residual(problem, other.best_losses());
+  }
   return one.score() < other.score();
 }
 
