@@ -189,7 +189,7 @@ TEST_F(Strategy, StopsAtTheNoiseWithTheStandardErrorOfLeastSquares) {
   }
 }
 
-TEST_F(Strategy, OnlyASmallSmoothMisfitIsTheNetworksDoing) {
+TEST_F(Strategy, TellsASmoothMisfitFromNoise) {
   std::string rows = "t,u\n";
   for (int i = 1; i <= 100; ++i) rows += fmt::format("{},1\n", i / 100.0);
   const test::Scratch folder;
@@ -207,9 +207,11 @@ TEST_F(Strategy, OnlyASmallSmoothMisfitIsTheNetworksDoing) {
   };
   EXPECT_NEAR(misfit(1e-3, 20).smooth, 7e-4, 5e-5);
   EXPECT_EQ(misfit(1e-3, 170).smooth, 0);
-  EXPECT_EQ(misfit(0.1, 20).smooth, 0);
-  EXPECT_FALSE(misfit(0.1, 20).gross);
-  EXPECT_TRUE(misfit(1, 20).gross);
+  EXPECT_EQ(misfit(0.01, 20).smooth, 0);
+  EXPECT_FALSE(misfit(0.01, 20).gross);
+  EXPECT_TRUE(misfit(0.1, 20).gross);
+  EXPECT_FALSE(misfit(0.1, 170).gross);
+  EXPECT_TRUE(misfit(1, 170).gross);
 }
 
 TEST_F(Strategy, AFewNoisyObservationsDoNotBendTheEquation) {

@@ -35,8 +35,10 @@ bool is_smooth(const std::vector<double>& residuals) {
 void DataMisfit::add(const problem::Problem& problem, int term, const ir::Points& points,
                      const std::vector<double>& residuals) {
   constexpr double kMostSigmas = 3;
-  // Of the data's scale. Measurements often differ from a model smoothly, but seldom by so little.
+  // Of the data's scale. Measurements often differ smoothly from a sound model, by an amount
+  // between the last two.
   constexpr double kMostShare = 0.3;
+  constexpr double kMostTrend = 3e-2;
   constexpr double kSmallShare = 3e-3;
   const ir::Term& lowered = problem.model().terms[term];
   const bool has_sigma = problem.term_points(term).has_sigma;
@@ -47,10 +49,17 @@ void DataMisfit::add(const problem::Problem& problem, int term, const ir::Points
     for (const double residual : own)
       square += residual * residual / static_cast<double>(own.size());
     const double size = std::sqrt(square);
-    if (!has_sigma && size < kSmallShare && is_smooth(own)) smooth = std::max(smooth, size);
-    if (size <= (has_sigma ? kMostSigmas : kMostShare)) continue;
-    gross = fmt::format("the fit misses {} by {:.2g} times {}", lowered.name, size,
-                        has_sigma ? "its sigma" : "its scale; if that is noise, give its sigma");
+    const bool has_trend = !has_sigma && is_smooth(own);
+    if (has_trend && size < kSmallShare) smooth = std::max(smooth, size);
+    if (has_trend && size > kMostTrend) {
+      gross = fmt::format(
+          "the fit misses {} by {:.2g} times its scale, and not at random: the equations are "
+          "wrong, or training ended in a wrong minimum",
+          lowered.name, size);
+    } else if (size > (has_sigma ? kMostSigmas : kMostShare)) {
+      gross = fmt::format("the fit misses {} by {:.2g} times {}", lowered.name, size,
+                          has_sigma ? "its sigma" : "its scale; if that is noise, give its sigma");
+    }
   }
 }
 

@@ -147,8 +147,9 @@ bool Search::weigh_data(bool is_slow) {
 bool Search::test_for_noise() {
   constexpr double kMostRise = 1.5;
   const Window best = attempt_->best();
-  is_exact_ =
-      Judge(best.problem, journal_).judge(best.parameters, {}, attempt_->state()).misfit.smooth > 0;
+  const DataMisfit misfit =
+      Judge(best.problem, journal_).judge(best.parameters, {}, attempt_->state()).misfit;
+  is_exact_ = misfit.smooth > 0 || misfit.gross;
   if (is_exact_) return false;
   const double before = data_residual(problem_, attempt_->best_losses());
   attempt_->set_data_weight(1 / kRelaxation);
@@ -179,13 +180,15 @@ bool Search::has_left_the_data() const {
 }
 
 bool Search::restart() {
-  if (is_noisy_ || attempt_->score() <= kLost || std::exchange(has_restarted_, true)) return false;
+  constexpr int kMostRestarts = 3;
+  if (is_noisy_ || attempt_->score() <= kLost || restarts_ == kMostRestarts) return false;
   if (attempt_->score() <= kLost * Judge(problem_, journal_).untrained_residual()) return false;
   journal_.decide(
       fmt::format("the residual is stuck at {:.1e}, so training starts again from other weights",
                   attempt_->score()));
   const DescentState state{.batch = attempt_->state().batch, .fading = attempt_->state().fading};
-  std::unique_ptr<Attempt> other = best_start(problem_, state, ~plan_.seed, journal_, spent_);
+  std::unique_ptr<Attempt> other =
+      best_start(problem_, state, ~plan_.seed - restarts_++, journal_, spent_);
   if (other->score() < attempt_->score()) {
     adopt(std::move(other));
     fit_ = {};

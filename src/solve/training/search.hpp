@@ -53,7 +53,7 @@ class Search {
   std::vector<double> scores_;  // at each review of this attempt
   std::int64_t reviewed_at_ = -1;
   DataFit fit_;
-  bool has_restarted_ = false;
+  int restarts_ = 0;
   double relaxed_fit_ = HUGE_VAL;  // the data's residual at the last test for noise
   bool is_noisy_ = false;
   bool is_exact_ = false;              // as far as the present networks can tell
