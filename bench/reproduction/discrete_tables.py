@@ -48,7 +48,7 @@ def columns(stages: int, with_lbfgs: bool) -> dict[str, Overrides]:
         "MLP": (settings.MLP, settings.ADAM, settings.MLP_LBFGS_STEPS),
         "plain RNN": (recurrent("rnn", stages), settings.ADAM, steps),
     }
-    overrides = {}
+    overrides: dict[str, Overrides] = {}
     for name, (network, adam, count) in set_ups.items():
         lbfgs = {"optimizer": "lbfgs", "steps": count, "history": settings.LBFGS_HISTORY}
         train = [adam, lbfgs] if with_lbfgs else [adam]

@@ -29,6 +29,7 @@ class Search {
 
   double spent() const { return spent_ + attempt_->multiply_adds(); }
   double score() const { return attempt_->score(); }
+  const problem::Problem& problem() const { return attempt_->problem(); }
   Outcome finish(Pause pause);
 
  private:
