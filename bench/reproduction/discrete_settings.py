@@ -40,6 +40,9 @@ RNN_UNDER_LM: Overrides = {
     "data.0.weight": 1,
     "train": [{"optimizer": "lm", "steps": 300}],
 }
-ALLEN_CAHN_WINDOWS: Overrides = {}
+ALLEN_CAHN_WINDOWS: Overrides = {
+    "network": {"width": 12, "depth": 5},
+    "train": [{"optimizer": "lm", "steps": 60}],
+}
 BURGERS_IDENTIFICATION: Overrides = {}
 KDV_IDENTIFICATION: Overrides = {}

@@ -136,6 +136,8 @@ void Judge::check_error(const std::vector<double>& parameters, const DescentStat
   const double factor = amplification({problem_, parameters}, state, journal_).value_or(NAN);
   const double error =
       factor * std::max(worst_residual(problem_, verdict.losses), verdict.misfit.smooth);
+  // Noise causes a larger error anyway, and a lower residual would come at the cost of the fit.
+  const double allowed = allowed_error(tolerance) * (state.data_weight < 1 ? 10 : 1);
   if (std::isnan(factor)) {
     verdict.converged = false;
     verdict.assessment += ", but the residuals' derivatives are not finite, so it proves nothing";
@@ -147,9 +149,9 @@ void Judge::check_error(const std::vector<double>& parameters, const DescentStat
         "unknown shows {:.0e} times "
         "smaller in the residuals. Look for a missing condition",
         factor);
-  } else if (error > allowed_error(tolerance)) {
+  } else if (error > allowed) {
     verdict.converged = false;
-    verdict.excess = error / allowed_error(tolerance);
+    verdict.excess = error / allowed;
     verdict.assessment +=
         fmt::format(", but this problem can hide an error of {:.0e} behind it", error);
   } else if (!has_data(problem_) && state.fading.corners().empty()) {

@@ -19,6 +19,15 @@ constexpr int kStepsPerReview = 10;
 constexpr double kLost = 2e-2;      // a residual that is no solution at all
 constexpr double kRelaxation = 30;  // by which noisy data's weight falls at a time
 
+double observations(const problem::Problem& problem) {
+  double count = 0;
+  for (int term = 0; term < std::ssize(problem.model().terms); ++term) {
+    const problem::TermPoints& points = problem.term_points(term);
+    if (points.is_data) count += static_cast<double>(points.count);
+  }
+  return count;
+}
+
 }  // namespace
 
 Search::Search(const problem::Problem& problem, Journal& journal)
@@ -127,13 +136,16 @@ bool Search::fade_corners() {
 }
 
 bool Search::weigh_data(bool is_slow) {
-  constexpr double kLeastWeight = 1e-6;
+  // The data bend the equations in proportion to their weight. If the residual stays up at this
+  // one, the networks are too small, and a lower weight would only trade the fit for it. The
+  // noise of a few observations bends them more.
+  const double least_weight = 20 * tolerance() * std::min(1.0, observations(problem_) / 1000);
   if (!has_data(problem_) || is_exact_) return false;
   if (is_noisy_) {
     const double weight = attempt_->state().data_weight;
     const bool is_met = worst_residual(problem_, attempt_->best_losses()) <=
                         std::min(tolerance(), next_verdict_at_);
-    if (is_met || weight < kLeastWeight || scores_.size() < 2 || has_left_the_data()) return false;
+    if (is_met || weight < least_weight || scores_.size() < 2 || has_left_the_data()) return false;
     attempt_->set_data_weight(weight / kRelaxation);
   } else if (!(is_slow || fit_.is_level()) || !test_for_noise()) {
     return false;
@@ -175,8 +187,10 @@ bool Search::test_for_noise() {
 }
 
 bool Search::has_left_the_data() const {
-  constexpr double kMostRise = 3;
-  return is_noisy_ && data_residual(problem_, attempt_->best_losses()) > kMostRise * relaxed_fit_;
+  if (!is_noisy_) return false;
+  // The fewer they are, the more of their noise the first fit will have taken in.
+  const double most_rise = std::clamp(1 + 10 / std::sqrt(observations(problem_)), 1.2, 3.0);
+  return data_residual(problem_, attempt_->best_losses()) > most_rise * relaxed_fit_;
 }
 
 bool Search::restart() {

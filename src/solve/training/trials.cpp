@@ -44,14 +44,16 @@ std::string describe(const Attempt& attempt) {
 
 bool is_ahead(const Attempt& one, const Attempt& other) {
   if (one.fault().has_value() != other.fault().has_value()) return !one.fault();
-  // Where both fit the data about equally, the closer one may only have fitted more of the noise.
+  // Where both fit the data about equally, the closer one may only have fitted more of the noise,
+  // and the one with the lower residual a smoother solution. So a challenger must win on both.
   constexpr double kAlike = 1.5;
   const problem::Problem& problem = one.problem();
   const double ratio =
       data_residual(problem, one.best_losses()) / data_residual(problem, other.best_losses());
   if (ratio < kAlike && ratio > 1 / kAlike) {
-    return worst_residual(problem, one.best_losses()) <
-           worst_residual(problem, other.best_losses());
+    constexpr double kClearLead = 3;
+    return ratio <= 1 && kClearLead * worst_residual(problem, one.best_losses()) <
+                             worst_residual(problem, other.best_losses());
   }
   return one.score() < other.score();
 }
