@@ -2,7 +2,8 @@ option(JETPINN_FUZZ "Build the libFuzzer programs; scripts/fuzz sets this, and t
 mark_as_advanced(JETPINN_FUZZ)
 
 if(NOT JETPINN_FUZZ)
-  add_executable(fuzz_test replay_test.cpp expression.cpp problem.cpp csv.cpp model.cpp)
+  add_executable(fuzz_test
+    replay_test.cpp expression.cpp problem.cpp csv.cpp model.cpp checkpoint.cpp repair.cpp)
   target_link_libraries(fuzz_test PRIVATE jetpinn_solve GTest::gtest_main)
   target_compile_definitions(fuzz_test PRIVATE JETPINN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(fuzz_test PRIVATE -O0)
@@ -21,9 +22,9 @@ endfunction()
 jetpinn_fuzzer(csv jetpinn_io)
 jetpinn_fuzzer(expression jetpinn_problem)
 jetpinn_fuzzer(problem jetpinn_problem)
-jetpinn_fuzzer(model jetpinn_problem jetpinn_cpu)
-foreach(name model_file model_windows shared_evaluator trained_model)
-  target_sources(fuzz_model PRIVATE ${PROJECT_SOURCE_DIR}/src/solve/${name}.cpp)
+foreach(name model checkpoint)
+  jetpinn_fuzzer(${name} jetpinn_solve)
+  target_sources(fuzz_${name} PRIVATE repair.cpp)
 endforeach()
 
 # The kernels read no input, and are slow to compile with every check. ASan still watches them.

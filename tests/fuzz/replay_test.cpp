@@ -27,5 +27,13 @@ TEST(FuzzInputs, Problem) { replay("problem", problem); }
 TEST(FuzzInputs, Csv) { replay("csv", csv); }
 TEST(FuzzInputs, Model) { replay("model", model); }
 
+TEST(FuzzInputs, Checkpoint) {
+  for (const std::string name : {"adam", "lbfgs", "strategy"}) {
+    const std::string file = JETPINN_SOURCE_DIR "/tests/resume/format-1-" + name + ".safetensors";
+    EXPECT_TRUE(checkpoint(io::read_file(file, 1 << 20))) << name;
+  }
+  replay("checkpoint", checkpoint);
+}
+
 }  // namespace
 }  // namespace jetpinn::fuzz

@@ -15,6 +15,7 @@ bool expression(std::string_view bytes);
 bool problem(std::string_view bytes);
 bool csv(std::string_view bytes);
 bool model(std::string_view bytes);
+bool checkpoint(std::string_view bytes);
 
 template <class Action>
 bool accepted(const Action& action) {
