@@ -52,8 +52,8 @@ std::unique_ptr<Trainer> Checkpoints::resume(const TrainingHooks& hooks) {
   archive("problem", earlier);
   if (const auto difference = identity_.difference_from(earlier)) {
     archive.refuse(fmt::format(
-        "--resume needs the same problem, but {}. To start from these weights, use --from; to "
-        "start afresh, use --overwrite",
+        "resuming needs the same problem, but {}. Start a new run from these weights, or replace "
+        "them with the overwrite option",
         *difference));
   }
   restore_scales(archive);
@@ -104,7 +104,7 @@ void Checkpoints::write(Trainer& trainer) {
   } catch (const RunError& error) {
     if (!saved_step_) throw;
     throw RunError(
-        fmt::format("{}; the checkpoint of step {} is kept, and --resume goes on from it",
+        fmt::format("{}; the checkpoint of step {} is kept, and the run can resume from it",
                     error.what(), *saved_step_));
   }
   saved_step_ = trainer.steps();

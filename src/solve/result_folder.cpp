@@ -40,8 +40,8 @@ void protect_input(const fs::path& folder, const fs::path& input, bool overwrite
   }
   if (!overwrite && is_same_file(folder / input.filename(), input)) {
     throw InputError(
-        fmt::format("{}: this folder holds the input {}; choose another, or pass --overwrite to "
-                    "write beside it",
+        fmt::format("{}: this folder holds the input {}; choose another, or use the overwrite "
+                    "option to write beside it",
                     folder.string(), input.filename().string()));
   }
 }
@@ -54,8 +54,8 @@ void protect_result(const fs::path& file, bool overwrite) {
   }
   if (!overwrite && fs::exists(status)) {
     throw InputError(fmt::format(
-        "{}: this folder already holds a result ({}); choose another, or pass --resume or "
-        "--overwrite",
+        "{}: this folder already holds a result ({}); choose another, or use the resume or the "
+        "overwrite option",
         file.parent_path().string(), file.filename().string()));
   }
 }
@@ -89,9 +89,9 @@ ResultFolder ResultFolder::resume(const fs::path& path, const Problem& problem) 
       if (!fs::exists(path / name)) continue;
       throw InputError(fmt::format(
           "{}: this folder holds a result ({}), but no checkpoint to resume; {}replace it with "
-          "--overwrite",
+          "the overwrite option",
           path.string(), name,
-          name == solver::kModelFile ? "start from its weights with --from, or " : ""));
+          name == solver::kModelFile ? "start a new run from its weights, or " : ""));
     }
   }
   folder.resumes_ = true;

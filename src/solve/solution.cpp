@@ -49,10 +49,10 @@ fs::path model_file_at(const fs::path& path) {
   if (!fs::is_directory(path, missing)) return path;
   const fs::path checkpoint = path / solver::kCheckpointFile;
   if (!fs::exists(path / solver::kModelFile, missing) && fs::exists(checkpoint, missing)) {
-    throw InputError(fmt::format(
-        "{}: the run in this folder has no result yet; finish it with --resume, or name "
-        "{} to read its unfinished solution",
-        path.string(), checkpoint.string()));
+    throw InputError(
+        fmt::format("{}: the run in this folder has no result yet; resume it, or name "
+                    "{} to read its unfinished solution",
+                    path.string(), checkpoint.string()));
   }
   return path / solver::kModelFile;
 }

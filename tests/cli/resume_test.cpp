@@ -70,7 +70,7 @@ TEST_F(Checkpoints, AKilledRunIsNeitherEvaluatedNorOverwrittenUnasked) {
   EXPECT_EQ(scratch.list("out"), std::set<std::string>{"checkpoint.safetensors"});
   EXPECT_HAS(run(2, "eval out points.csv").err, "name out/checkpoint.safetensors");
   run(0, "eval out/checkpoint.safetensors points.csv");
-  EXPECT_HAS(run(2, kSolve + "-o out").err, "--resume");
+  EXPECT_HAS(run(2, kSolve + "-o out").err, "the resume or the overwrite option");
 }
 
 TEST_F(Checkpoints, ResumingReplacesNoFileWhereThereIsNoCheckpoint) {
