@@ -75,6 +75,20 @@ JETPINN_INLINE Simd<Real> tanh(Simd<Real> x) {
 // Only a fused multiply-add subtracts a large multiple of π/2 without rounding it.
 #if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 
+/// a b + c with one rounding. A compiler need not fuse the operators, and under a sanitizer does
+/// not.
+template <class Real>
+JETPINN_INLINE Simd<Real> fused(Simd<Real> a, Simd<Real> b, Simd<Real> c) {
+  for (int i = 0; i < Simd<Real>::kLanes; ++i) {
+    if constexpr (sizeof(Real) == 4) {
+      c.raw[i] = __builtin_fmaf(a.raw[i], b.raw[i], c.raw[i]);
+    } else {
+      c.raw[i] = __builtin_fma(a.raw[i], b.raw[i], c.raw[i]);
+    }
+  }
+  return c;
+}
+
 /// The terms ±square^k / (Power + 2k)! of the sine's or cosine's series, up to the power Last.
 template <int Power, int Last, class Real>
 JETPINN_INLINE Simd<Real> taylor_tail(Simd<Real> square) {
@@ -101,7 +115,8 @@ JETPINN_INLINE math::SineAndCosine<Simd<Real>> sine_and_cosine(Simd<Real> x) {
   constexpr auto kHigh = static_cast<Real>(kHalfPi);
   const Lane shifted = x * Lane(1 / kHalfPi) + Lane(kRounder<Real>);
   const Lane n = shifted - Lane(kRounder<Real>);
-  const Lane r = clamp(x - n * Lane(kHigh) - n * Lane(kHalfPi - kHigh + kHalfPiError), Lane(1));
+  const Lane rough = fused(n, Lane(-kHigh), x);
+  const Lane r = clamp(rough - n * Lane(kHalfPi - kHigh + kHalfPiError), Lane(1));
 
   constexpr int kLast = kSingle ? 10 : 17;
   const Lane square = r * r;
