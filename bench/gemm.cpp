@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "backend/cpu/blas.hpp"
 #include "backend/cpu/machine.hpp"
 #include "backend/cpu/worker_pool.hpp"
 
@@ -16,7 +17,7 @@ void gemm(benchmark::State& state, int threads) {
   backend::AlignedVector<Real> matrices(3 * kEntries * threads);
   for (std::size_t i = 0; i < matrices.size(); ++i) matrices[i] = Real(1) / (1 + i % 97);
   const backend::SerialBlas serial;
-  backend::WorkerPool pool;
+  backend::WorkerPool pool(threads);
   const auto multiply = [&](int worker) {
     Real* a = matrices.data() + 3 * kEntries * worker;
     backend::blas_gemm<Real>()(false, false, kSize, kSize, kSize, a, kSize, a + kEntries, kSize,

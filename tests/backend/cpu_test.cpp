@@ -1,6 +1,7 @@
 // What only the CPU backend has: its threads, its reading of quotas, and its own activations.
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 
 #include <atomic>
 #include <cmath>
@@ -8,9 +9,9 @@
 #include <mutex>
 #include <set>
 
+#include "backend/cpu/blas.hpp"
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/cpu/cpu_quota.hpp"
-#include "backend/cpu/machine.hpp"
 #include "backend/cpu/worker_pool.hpp"
 #include "problem/problem.hpp"
 #include "tests/io/scratch.hpp"
@@ -19,7 +20,7 @@ namespace jetpinn::backend {
 namespace {
 
 TEST(WorkerPool, RunsEachCallOnceOnNoMoreThreadsThanCores) {
-  WorkerPool pool;
+  WorkerPool pool(9);
   std::mutex mutex;
   std::set<std::thread::id> threads;
   for (int round = 0; round < 2000; ++round) {
@@ -33,6 +34,28 @@ TEST(WorkerPool, RunsEachCallOnceOnNoMoreThreadsThanCores) {
     if (round % 200 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));  // they sleep
   }
   EXPECT_LE(std::ssize(threads), available_cores());
+}
+
+TEST(WorkerPool, ServesAForkedChildAndEndsThere) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer starts no threads after a fork";
+#endif
+  auto pool = std::make_unique<WorkerPool>(2);
+  std::atomic<int> calls = 0;
+  const auto count = [&](int /*worker*/) { ++calls; };
+  pool->run(2, count);
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    alarm(20);                         // turns a hang into a failure
+    const std::thread endless(pause);  // it gets the lost helper's stack, and so its handle
+    pool->run(2, count);
+    pool.reset();
+    _exit(calls == 4 ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
 }
 
 TEST(BlasTurn, MakesAProductWaitWhileOpenBlasHasItsMostCallers) {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <utility>
 
-#include "backend/cpu/machine.hpp"
+#include "backend/cpu/blas.hpp"
 #include "jetpinn/error.hpp"
 
 namespace jetpinn::backend {
@@ -48,8 +48,8 @@ class Storage {
 
 class CpuJacobian final : public Jacobian {
  public:
-  CpuJacobian(RowSource source, WorkerPool& pool, int threads)
-      : source_(std::move(source)), pool_(pool), threads_(threads), columns_(source_.parameters) {}
+  CpuJacobian(RowSource source, WorkerPool& pool)
+      : source_(std::move(source)), pool_(pool), columns_(source_.parameters) {}
 
   std::vector<double> evaluate(VectorId parameters) override {
     std::vector<double> norms(source_.count());
@@ -100,7 +100,7 @@ class CpuJacobian final : public Jacobian {
         *factor_.at(row, row) += damping;
       }
     });
-    const int block = threads_ == 1 ? size_ : kCholeskyBlock;
+    const int block = pool_.most_workers() == 1 ? size_ : kCholeskyBlock;
     for (int first = 0; first < size_; first += block) {
       if (!eliminate(factor_.from(first, first), std::min(block, size_ - first), size_ - first)) {
         return false;
@@ -121,17 +121,14 @@ class CpuJacobian final : public Jacobian {
 
  private:
   static constexpr double kStreamingCost = 8;  // of an entry from memory, in multiply-adds
+  static constexpr double kMultiplyAddsPerWorker = 2e5;
   static constexpr int kCholeskyBlock = 96;
-
-  int workers_for(double multiply_adds) const {
-    return static_cast<int>(std::clamp(multiply_adds / 2e5, 1.0, static_cast<double>(threads_)));
-  }
 
   /// Calls `visit(first, end)` on the workers' shares of `count` items, whose total cost up to an
   /// item rises as its `power`.
   template <class Visit>
   void split(int count, double mean_cost, Visit visit, double power = 1) {
-    const int workers = workers_for(count * mean_cost);
+    const int workers = pool_.workers_for(count * mean_cost / kMultiplyAddsPerWorker);
     const auto cut = [&](int worker) {
       const double share = std::pow(static_cast<double>(worker) / workers, 1 / power);
       return worker == workers ? count : static_cast<int>(count * share) / 8 * 8;
@@ -179,7 +176,6 @@ class CpuJacobian final : public Jacobian {
 
   RowSource source_;
   WorkerPool& pool_;
-  int threads_;
   SerialBlas serial_blas_;
   int columns_;
   int rows_ = 0;
@@ -194,8 +190,8 @@ class CpuJacobian final : public Jacobian {
 
 }  // namespace
 
-std::unique_ptr<Jacobian> make_cpu_jacobian(RowSource rows, WorkerPool& pool, int threads) {
-  return std::make_unique<CpuJacobian>(std::move(rows), pool, threads);
+std::unique_ptr<Jacobian> make_cpu_jacobian(RowSource rows, WorkerPool& pool) {
+  return std::make_unique<CpuJacobian>(std::move(rows), pool);
 }
 
 }  // namespace jetpinn::backend

@@ -20,6 +20,6 @@ struct RowSource {
 
 /// BLAS and LAPACK run on the pool's threads rather than their own. Those would spin beside the
 /// pool's, and their number belongs to the whole process.
-std::unique_ptr<Jacobian> make_cpu_jacobian(RowSource rows, WorkerPool& pool, int threads);
+std::unique_ptr<Jacobian> make_cpu_jacobian(RowSource rows, WorkerPool& pool);
 
 }  // namespace jetpinn::backend

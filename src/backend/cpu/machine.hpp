@@ -1,6 +1,6 @@
 #pragma once
 
-// What the CPU backend takes from the machine: its instruction set's kernels, and BLAS.
+// What the CPU backend takes from the machine: its instruction set's kernels.
 
 #include <boost/align/aligned_allocator.hpp>
 #include <vector>
@@ -15,30 +15,5 @@ using AlignedVector = std::vector<T, boost::alignment::aligned_allocator<T, cpu:
 
 template <class Real>
 cpu::Kernels<Real> kernels_for(InstructionSet set);
-
-template <class Real>
-cpu::Gemm<Real> blas_gemm();
-
-/// While one exists, BLAS stays on the calling thread: the workers already fill the cores.
-class SerialBlas {
- public:
-  SerialBlas();
-  SerialBlas(const SerialBlas&) = delete;
-  SerialBlas& operator=(const SerialBlas&) = delete;
-  ~SerialBlas();
-};
-
-/// Held around each call of BLAS, and never twice by one thread. OpenBLAS has buffers for only so
-/// many callers at once, and beyond that it prints a warning or ends the process.
-class BlasTurn {
- public:
-  /// How many can exist at once; a further one waits.
-  static int most();
-
-  BlasTurn();
-  BlasTurn(const BlasTurn&) = delete;
-  BlasTurn& operator=(const BlasTurn&) = delete;
-  ~BlasTurn();
-};
 
 }  // namespace jetpinn::backend

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <tuple>
 
 #include "backend/cpu/cpu_backend.hpp"
 
@@ -52,8 +53,18 @@ void WorkerPool::Helper::serve() {
 }
 
 WorkerPool::~WorkerPool() {
+  // A forked child has none of its parent's threads, whose handles may by now name threads of its
+  // own. They can be neither joined nor destroyed.
+  for (auto& helper : helpers_) {
+    if (helper->process != getpid()) std::ignore = helper.release();
+  }
+  std::erase(helpers_, nullptr);
   for (const auto& helper : helpers_) helper->announce(State::Dismissed);
   for (const auto& helper : helpers_) helper->thread.join();
+}
+
+int WorkerPool::workers_for(double shares) const {
+  return static_cast<int>(std::clamp<double>(shares, 1, most_workers_));
 }
 
 void WorkerPool::run(int workers, const std::function<void(int)>& job) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -14,10 +16,15 @@ namespace jetpinn::backend {
 /// on a busy machine nobody waits for a thread that is not running.
 class WorkerPool {
  public:
-  WorkerPool() = default;
+  explicit WorkerPool(int most_workers) : most_workers_(most_workers) {}
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
+
+  int most_workers() const { return most_workers_; }
+
+  /// For a job of this many times the least work that repays another thread.
+  int workers_for(double shares) const;
 
   /// Runs job(0) here, and job(1..workers-1) on any thread; threads start on first use. The calls
   /// may run one after another, so they must not wait for each other. They do not throw.
@@ -41,12 +48,14 @@ class WorkerPool {
     std::atomic<State> state{State::Idle};
     Portion portion;
     std::thread thread;
+    pid_t process = getpid();
 
     void announce(State next);
     bool claim(State next);
     void serve();
   };
 
+  int most_workers_;
   int cores_ = 0;  // until a job first wants several
   std::vector<std::unique_ptr<Helper>> helpers_;
 };
