@@ -25,8 +25,8 @@ class Jacobian {
   Jacobian& operator=(const Jacobian&) = delete;
   virtual ~Jacobian() = default;
 
-  /// Computes J on the backend's present points, of which there is at least one. Returns each
-  /// row's squared norm.
+  /// Computes J on the backend's present points, of which Gram::OfRows needs at least one. Returns
+  /// each row's squared norm.
   virtual std::vector<double> evaluate(VectorId parameters) = 0;
 
   /// Multiplies each row of J by its scale, and forms a Gram matrix of the result. Once for each

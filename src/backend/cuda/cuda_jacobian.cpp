@@ -40,6 +40,8 @@ class CudaJacobian final : public backend::Jacobian {
     gram_ = reserve_matrix(gram_buffer_, size, size);
     factor_ = reserve_matrix(factor_buffer_, size, size);
     launch_on_rows(ScaleRows{jacobian_, arguments_.upload<double>(row_scales)});
+    // Given an empty matrix, BLAS may return without writing the zeros.
+    if (jacobian_.rows == 0) return fill(device_, gram_.first, size * gram_.pitch, 0.0);
     blas_.gram(jacobian_, of_rows, gram_);
   }
 
@@ -86,6 +88,7 @@ class CudaJacobian final : public backend::Jacobian {
 
   std::vector<double> product(std::span<const double> vector, bool transposed) {
     const std::int64_t size = transposed ? jacobian_.columns : jacobian_.rows;
+    if (jacobian_.rows == 0) return std::vector<double>(size);
     auto* out = results_.reserve<double>(size);
     blas_.apply(jacobian_, transposed, arguments_.upload<double>(vector), out);
     return download(device_, out, size);

@@ -156,6 +156,24 @@ TEST_P(BackendSuite, JacobianAlgebraAtAwkwardSizes) {
   }
 }
 
+// As on a rank whose share of every term is empty. The full Jacobian before it fills the buffers.
+TEST_P(BackendSuite, AJacobianWithoutRowsIsZero) {
+  const Case problem = two_terms("no rows");
+  const std::unique_ptr<Backend> backend = GetParam().make(problem.model);
+  load(*backend, problem);
+  const std::unique_ptr<Jacobian> jacobian = backend->make_jacobian();
+  const Formed full = form(*jacobian, jacobian->evaluate(kParameters), problem, Gram::OfColumns);
+  jacobian->transposed_times(Vector(full.rows, 1));
+  for (const int term : {0, 1}) backend->set_points(term, {});
+
+  EXPECT_EQ(jacobian->evaluate(kParameters), Vector());
+  jacobian->form_gram({}, Gram::OfColumns);
+  EXPECT_EQ(jacobian->transposed_times({}), Vector(full.size));
+  EXPECT_EQ(jacobian->times(problem.parameters), Vector());
+  ASSERT_TRUE(jacobian->factor(1));
+  expect_close(jacobian->solve(problem.parameters), problem.parameters, 0);
+}
+
 TEST_P(BackendSuite, JacobianOfManyRows) {
   const Case problem = make_case("2062 by 13", {{{Kind::Mlp, 3, 1}}}, {{{0}, {}, 1031}});
   expect_jacobian_like_reference(

@@ -137,6 +137,8 @@ TEST_P(BackendSuite, TermsWithoutPointsOrEvaluations) {
   const TermShape no_evaluations{{}, {}, 37};
   for (const Case& problem :
        {make_case("among others", {network}, {no_points, plain, no_evaluations, no_points, plain}),
+        make_case("shared weights", {{recurrent(Kind::AntisymmetricRnn, 3), 1}},
+                  {no_points, plain, no_points}, {.stages = 2}),
         make_case("no points at all", {network}, {no_points}),
         make_case("no evaluations at all", {network}, {no_evaluations})}) {
     expect_like_reference(GetParam(), problem);

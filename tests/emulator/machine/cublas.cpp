@@ -68,6 +68,7 @@ cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, int64_t 
                     const double* alpha, const double* a, int64_t lda, const double* x,
                     int64_t x_step, const double* beta, double* y, int64_t y_step) {
   const bool transposed = operation == CUBLAS_OP_T;
+  if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;  // as in BLAS, y stays as it is
   if (transposed) std::swap(m, n);
   return product<double>(handle, *alpha, {a, m, n, lda, transposed}, {x, n, 1, x_step, true}, *beta,
                          {y, m, 1, y_step, true}, kEverywhere);
