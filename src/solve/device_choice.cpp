@@ -88,7 +88,7 @@ bool chooses_gpu(const problem::Problem& problem, Device device, int threads, co
     return false;
   };
   // Before any call of the driver, whose start is part of the cost.
-  if (device == Device::Auto && !repays_a_gpu(problem, threads)) {
+  if (device == Device::Auto && backend::is_built_with_cuda() && !repays_a_gpu(problem, threads)) {
     return fall_back("too little work to repay starting a GPU",
                      "choose the device \"cuda\" to use one anyway");
   }

@@ -123,9 +123,11 @@ TEST_F(BadInput, OnlyAutoFallsBackToTheCpu) {
                    {"cannot train on a GPU: ", "CUDA"}, no_gpu);
   }
   EXPECT_FALSE(scratch.has("runs"));
+  const bool lacks_cuda = run(0, "info").out.find("this build has no CUDA") != std::string::npos;
   for (const std::string folder : {"runs/p-1", "runs/p-2"}) {
     const Outcome outcome = run(0, "solve p.toml --threads 1", no_gpu);
     EXPECT_HAS(outcome.err, "falling back");
+    EXPECT_HAS(outcome.err, lacks_cuda ? "this build has no CUDA" : "choose the device");
     EXPECT_HAS(outcome.err, folder);
     EXPECT_TRUE(scratch.has(folder + "/model.safetensors"));
   }

@@ -18,6 +18,9 @@ struct CudaDevices {
   std::string why_none;  // the driver's reason, or that this build has no CUDA
 };
 
+/// Unlike all that follows, this does not load the driver.
+bool is_built_with_cuda();
+
 CudaDevices find_cuda_devices();
 
 // The rest throw RunError if there is no GPU.

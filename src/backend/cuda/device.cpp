@@ -129,6 +129,8 @@ cudaError_t Device::release(const std::function<cudaError_t()>& free) const noex
 
 namespace jetpinn::backend {
 
+bool is_built_with_cuda() { return true; }
+
 CudaDevices find_cuda_devices() {
   constexpr double kGibibyte = 1 << 30;
   const cuda::Survey found = cuda::survey(cuda::Search::All);

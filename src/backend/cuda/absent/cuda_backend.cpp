@@ -11,6 +11,8 @@ namespace {
 
 }  // namespace
 
+bool is_built_with_cuda() { return false; }
+
 CudaDevices find_cuda_devices() {
   return {{}, "this build has no CUDA; build again with nvcc on the PATH"};
 }
