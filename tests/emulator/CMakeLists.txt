@@ -13,11 +13,13 @@ target_include_directories(jetpinn_cuda_emulated SYSTEM PUBLIC include)
 target_compile_options(jetpinn_cuda_emulated PUBLIC -Wno-unknown-pragmas)
 target_link_libraries(jetpinn_cuda_emulated PUBLIC jetpinn_backend Boost::context fmt::fmt)
 
-jetpinn_test(emulator . jetpinn_backend_suite jetpinn_jets jetpinn_train jetpinn_cuda_emulated)
-# The choice of a device is compiled again, because its module links the real CUDA backend.
-set(choice device_choice.cpp memory.cpp training/fresh_points.cpp training/jacobian_size.cpp)
-list(TRANSFORM choice PREPEND ${PROJECT_SOURCE_DIR}/src/solve/)
-target_sources(emulator_test PRIVATE ../backend/device/device_arena.cpp ${choice})
+# The whole solver, with the emulated backend in place of the one that it links.
+get_target_property(solver_libraries jetpinn_solve LINK_LIBRARIES)
+list(REMOVE_ITEM solver_libraries jetpinn_cuda)
+jetpinn_test(emulator .
+  jetpinn_backend_suite jetpinn_jets jetpinn_cuda_emulated ${solver_libraries})
+target_sources(emulator_test PRIVATE
+  ../backend/device/device_arena.cpp $<TARGET_OBJECTS:jetpinn_solve>)
 
 # The example of device memory must print what that of host memory does.
 foreach(memory host device)
