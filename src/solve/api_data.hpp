@@ -11,6 +11,7 @@
 
 #include "jetpinn/solution.hpp"
 #include "solve/reference.hpp"
+#include "solve/shared_evaluator.hpp"
 #include "solve/trained_model.hpp"
 #include "solve/training.hpp"
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "solve/point_sets.hpp"
+#include "solve/shared_evaluator.hpp"
 
 namespace jetpinn::solver {
 namespace {
@@ -111,9 +112,10 @@ std::vector<ReferenceError> reference_errors(const TrainedModel& model,
     const std::vector<double> points =
         selected(reference.coordinates, model.problem.axes().size(),
                  [&](std::size_t k) { return !std::isnan(observed.values[k]); });
-    Evaluator evaluate(model, {observed.quantity}, threads);
-    errors.push_back(compare(observed, evaluate(points)));
-    errors.back().unsolved = evaluate.gaps().unsolved;
+    const SharedEvaluator evaluator(model, {observed.quantity});
+    Gaps gaps;
+    errors.push_back(compare(observed, evaluator.values(points, threads, &gaps)));
+    errors.back().unsolved = gaps.unsolved;
   }
   return errors;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <nlohmann/json.hpp>
 #include <ostream>
 
@@ -18,15 +17,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json number_or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-
-/// The lower edge of a bin; the two end bins are open.
-double bin_edge(int bin) {
-  using Histogram = GradientHistogram;
-  if (bin == 0) return 0;
-  if (bin == Histogram::kBins) return std::numeric_limits<double>::infinity();
-  return std::pow(10,
-                  Histogram::kFirstDecade + static_cast<double>(bin) / Histogram::kBinsPerDecade);
-}
 
 void add_unknowns(Json& json, const Summary& summary) {
   json["unknowns"] = Json::object();
@@ -126,6 +116,12 @@ std::string history_csv(const RunRecord& run) {
   return csv.take();
 }
 
+double bin_edge(int bin) {
+  using Histogram = GradientHistogram;
+  return std::pow(10,
+                  Histogram::kFirstDecade + static_cast<double>(bin) / Histogram::kBinsPerDecade);
+}
+
 std::string histograms_csv(const RunRecord& run) {
   io::CsvWriter csv;
   csv.header({"step", "term", "layer", "low", "high", "count"});
@@ -142,7 +138,10 @@ std::string histograms_csv(const RunRecord& run) {
     };
     add_bin(0, 0, histogram.zeros);
     for (int bin = 0; bin < GradientHistogram::kBins; ++bin) {
-      add_bin(bin_edge(bin), bin_edge(bin + 1), histogram.counts[bin]);
+      // The two end bins are open.
+      add_bin(bin == 0 ? 0 : bin_edge(bin),
+              bin + 1 == GradientHistogram::kBins ? HUGE_VAL : bin_edge(bin + 1),
+              histogram.counts[bin]);
     }
   }
   return csv.take();
@@ -150,15 +149,18 @@ std::string histograms_csv(const RunRecord& run) {
 
 Gaps write_values_csv(const SolutionData& solution, const std::vector<std::string>& quantities,
                       std::span<const double> coordinates, std::ostream& out) {
-  Evaluator evaluate(solution.model, quantities, solution.threads);
+  constexpr std::size_t kRowsAtOnce = 32768;
+  const SharedEvaluator evaluator(solution.model, quantities);
   std::vector<std::string> names = axis_names(solution.model.problem);
   const std::size_t axes = names.size();
   names.insert(names.end(), quantities.begin(), quantities.end());
   io::CsvWriter csv;
   csv.header(names);
+  Gaps gaps;
   while (!coordinates.empty()) {
-    const std::size_t rows = std::min(coordinates.size() / axes, WindowEvaluator::kChunk);
-    const std::vector<double> values = evaluate(coordinates.first(rows * axes));
+    const std::size_t rows = std::min(coordinates.size() / axes, kRowsAtOnce);
+    const std::vector<double> values =
+        evaluator.values(coordinates.first(rows * axes), solution.threads, &gaps);
     auto value = values.begin();
     for (std::size_t row = 0; row < rows; ++row) {
       for (const double coordinate : coordinates.first(axes)) csv.number(coordinate);
@@ -168,7 +170,7 @@ Gaps write_values_csv(const SolutionData& solution, const std::vector<std::strin
     }
     if (!(out << csv.take() << std::flush)) throw RunError("cannot write the values");
   }
-  return evaluate.gaps();
+  return gaps;
 }
 
 }  // namespace jetpinn::solver

@@ -15,6 +15,9 @@ std::string summary_json(const Summary& summary, const std::vector<ReferenceErro
 std::string history_csv(const RunRecord& run);
 std::string histograms_csv(const RunRecord& run);
 
+/// The magnitude at which a bin of a GradientHistogram begins.
+double bin_edge(int bin);
+
 /// A row for each point: its coordinates and the quantities. Throws RunError if the stream fails.
 Gaps write_values_csv(const SolutionData& solution, const std::vector<std::string>& quantities,
                       std::span<const double> coordinates, std::ostream& out);

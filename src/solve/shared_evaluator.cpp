@@ -9,7 +9,7 @@
 #include <limits>
 #include <utility>
 
-#include "solve/trained_model.hpp"
+#include "solve/window_evaluator.hpp"
 
 namespace jetpinn::solver {
 namespace {
@@ -21,6 +21,13 @@ constexpr double kMultiplyAddsPerThread = 2e6;
 /// Each open window has a backend and its workspace, and there may be thousands of windows.
 constexpr std::size_t kMostOpenWindows = 64;
 constexpr std::size_t kRecentEvaluators = 16;
+
+Gaps& operator+=(Gaps& sum, const Gaps& part) {
+  sum.outside += part.outside;
+  sum.unsolved += part.unsolved;
+  sum.undefined += part.undefined;
+  return sum;
+}
 
 }  // namespace
 
@@ -182,8 +189,12 @@ Gaps SharedEvaluator::run(std::span<const double> points, std::span<double> valu
   return run({count, read, values.data(), quantities_.size(), 1}, threads);
 }
 
-std::size_t SharedEvaluator::value_count(std::span<const double> points) const {
-  return count_points(points, axes_) * quantities_.size();
+std::vector<double> SharedEvaluator::values(std::span<const double> points, int threads,
+                                            Gaps* gaps) const {
+  std::vector<double> result(count_points(points, axes_) * quantities_.size());
+  const Gaps found = run(points, result, threads);
+  if (gaps != nullptr) *gaps += found;
+  return result;
 }
 
 void SharedEvaluator::check_room(std::size_t points, std::span<const double> values) const {

@@ -10,11 +10,9 @@
 #include <vector>
 
 #include "jetpinn/evaluator.hpp"
-#include "problem/problem.hpp"
+#include "solve/trained_model.hpp"
 
 namespace jetpinn::solver {
-
-struct TrainedModel;
 
 /// The points of one call, and where their values go.
 struct EvaluationJob {
@@ -41,9 +39,10 @@ class SharedEvaluator {
   Gaps run(const EvaluationJob& job, int threads) const;
   /// From [point][axis] to [point][quantity].
   Gaps run(std::span<const double> points, std::span<double> values, int threads) const;
+  /// The same in new memory. Adds to `gaps`, if given.
+  std::vector<double> values(std::span<const double> points, int threads,
+                             Gaps* gaps = nullptr) const;
 
-  /// How many values `run` gives for these points.
-  std::size_t value_count(std::span<const double> points) const;
   /// Throws InputError unless there is room for just the values of so many points.
   void check_room(std::size_t points, std::span<const double> values) const;
 
@@ -75,12 +74,5 @@ class RecentEvaluators {
   std::mutex mutex_;
   std::vector<std::shared_ptr<const SharedEvaluator>> evaluators_;  // the latest first
 };
-
-inline Gaps& operator+=(Gaps& sum, const Gaps& part) {
-  sum.outside += part.outside;
-  sum.unsolved += part.unsolved;
-  sum.undefined += part.undefined;
-  return sum;
-}
 
 }  // namespace jetpinn::solver

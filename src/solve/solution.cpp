@@ -136,10 +136,7 @@ const std::vector<std::string>& Solution::fields() const { return data_->model.p
 
 std::vector<double> Solution::eval(const std::vector<std::string>& quantities,
                                    std::span<const double> points) const {
-  const auto compiled = data_->evaluators.get(data_->model, quantities);
-  std::vector<double> values(compiled->value_count(points));
-  compiled->run(points, values, data_->threads);
-  return values;
+  return data_->evaluators.get(data_->model, quantities)->values(points, data_->threads);
 }
 
 Evaluator Solution::evaluator(const std::vector<std::string>& quantities, int threads) const {

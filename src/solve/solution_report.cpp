@@ -1,21 +1,18 @@
 #include "solve/solution_report.hpp"
 
-#include <cmath>
 #include <numeric>
 
 #include "jetpinn/info.hpp"
 #include "solve/api_data.hpp"
+#include "solve/result_files.hpp"
 
 namespace jetpinn {
 namespace solver {
 namespace {
 
 report::GradientSpread spread_of(const GradientHistogram& histogram) {
-  using H = GradientHistogram;
   report::GradientSpread spread{histogram.step, histogram.term, histogram.layer, {}, {}};
-  for (int bin = 0; bin <= H::kBins; ++bin) {
-    spread.edges.push_back(std::pow(10, H::kFirstDecade + 1.0 * bin / H::kBinsPerDecade));
-  }
+  for (int bin = 0; bin <= GradientHistogram::kBins; ++bin) spread.edges.push_back(bin_edge(bin));
   const double weights =
       std::accumulate(histogram.counts.begin(), histogram.counts.end(), histogram.zeros);
   for (const int count : histogram.counts) spread.shares.push_back(count / weights);

@@ -1,6 +1,7 @@
 // The bytes as a model file: first as they are, and then repaired.
 
 #include "solve/model_file.hpp"
+#include "solve/shared_evaluator.hpp"
 #include "tests/fuzz/repair.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -19,7 +20,7 @@ void open_and_evaluate(std::string_view bytes) {
   for (const double scaled : {-1.0, -0.4, 0.3, 1.0, 2.0}) {
     for (const problem::Axis& axis : axes) points.push_back(axis.physical(scaled));
   }
-  const std::vector<double> values = solver::Evaluator(opened, quantities, 1)(points);
+  const std::vector<double> values = solver::SharedEvaluator(opened, quantities).values(points, 1);
   require(values.size() * axes.size() == points.size() * quantities.size(),
           "each point gets each quantity");
 }

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "solve/trained_model.hpp"
+#include "solve/shared_evaluator.hpp"
 #include "solve/training.hpp"
+#include "solve/window_evaluator.hpp"
 
 namespace jetpinn::solver {
 
@@ -52,7 +53,7 @@ class Training : public testing::Test {
     for (int i = 0; i <= 200; ++i) points[i] = problem.axes().front().physical(i / 100.0 - 1);
     const TrainedModel model{problem, result.windows};
     double most = 0;
-    for (const double value : Evaluator(model, {expression}, 1)(points)) {
+    for (const double value : SharedEvaluator(model, {expression}).values(points, 1)) {
       if (std::isnan(value)) return value;
       most = std::max(most, std::fabs(value));
     }

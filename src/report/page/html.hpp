@@ -20,7 +20,7 @@ std::string details(const std::string& summary, const std::string& content, bool
 std::string table(const Cells& headings, const std::vector<Cells>& rows);
 /// A label and its value in each row.
 std::string facts(const std::vector<Cells>& rows);
-/// "12 more fields are not shown.", or nothing.
+/// "4 of the 12 fields are shown.", or nothing.
 std::string omission(std::size_t count, std::size_t shown, const char* things);
 std::string gallery(const std::vector<Figure>& figures);
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solve/trained_model.hpp"
 #include "solve/training/field_probe.hpp"
 #include "solve/training/sensitivity.hpp"
+#include "solve/window_evaluator.hpp"
 
 namespace jetpinn::solver {
 namespace {
