@@ -27,6 +27,8 @@ def as_doubles(values: Any, label: str) -> Doubles:
         array = np.asarray(values)
     except ValueError as error:
         raise InputError(f"{label} is not a regular array: {error}") from None
+    if array.ndim > 1 and _has_masked_rows(values, array.ndim):
+        return np.stack([as_doubles(row, label) for row in values])
     kind = array.dtype.kind
     if kind in _REMEDIES:
         raise InputError(f"{label} holds {_REMEDIES[kind]}")
@@ -40,6 +42,15 @@ def as_doubles(values: Any, label: str) -> Doubles:
     # The library counts strides in doubles, which a field of a packed record does not allow.
     is_packed = not array.flags.aligned or any(stride % 8 for stride in array.strides)
     return array.astype(np.float64, copy=is_packed)
+
+
+def _has_masked_rows(values: object, dimensions: int) -> bool:
+    """NumPy drops the masks of arrays in a list, and their fill values would pass for numbers."""
+    return isinstance(values, list | tuple) and any(
+        isinstance(row, np.ma.MaskedArray)
+        or (dimensions > 2 and _has_masked_rows(row, dimensions - 1))
+        for row in values
+    )
 
 
 def is_number(value: object) -> TypeGuard[SupportsFloat]:

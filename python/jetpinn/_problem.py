@@ -16,6 +16,7 @@ ProblemSource = StrPath | Mapping[str, Any]
 Overrides = Mapping[str, Any] | Sequence[str]
 Precision = Literal["f32", "f64"]
 Key = tuple[str, ...]
+Tables = dict[str, list[_core.Column]]  # by the name that stands for each in the problem
 
 
 def check(
@@ -40,46 +41,70 @@ def build(
 ) -> _core.Problem:
     if isinstance(problem, Mapping):
         builder = _core.ProblemBuilder()
-        _set_all(builder, problem)
     elif isinstance(problem, str) and "\n" in problem:
         builder = _core.ProblemBuilder.from_text(problem)
     elif isinstance(problem, str | os.PathLike):
         builder = _core.ProblemBuilder.from_file(problem)
     else:
         raise TypeError(f"a problem is a path, TOML text or a dict, not {type(problem).__name__}")
+    tables: Tables = {}
+    if isinstance(problem, Mapping):
+        _set_all(builder, problem, tables)
     if isinstance(overrides, Mapping):
-        _set_all(builder, overrides)
+        _set_all(builder, overrides, tables)
     else:
         for assignment in [overrides] if isinstance(overrides, str) else overrides or []:
             builder.assign(assignment)
-    _set_all(builder, {f"run.{key}": value for key, value in run.items() if value is not None})
+            _forget(_key_of(assignment.partition("=")[0].strip()), tables)
+    _set_all(builder, {f"run.{k}": value for k, value in run.items() if value is not None}, tables)
     for name, table in (files or {}).items():
-        builder.provide(os.fspath(name), library_columns(table, name))
+        tables[os.fspath(name)] = library_columns(table, name)
+    for name, columns in tables.items():
+        builder.provide(name, columns)
     return builder.build()
 
 
-def _set_all(builder: _core.ProblemBuilder, settings: Mapping[str, Any]) -> None:
-    for key, value in settings.items():
-        builder.set(str(key), _plain(value, tuple(str(key).split(".")), builder))
+def _set_all(builder: _core.ProblemBuilder, settings: Mapping[str, Any], tables: Tables) -> None:
+    for name, value in settings.items():
+        key = _key_of(str(name))
+        _forget(key, tables)
+        builder.set(str(name), _plain(value, key, tables))
 
 
-def _plain(value: Any, key: Key, builder: _core.ProblemBuilder) -> Any:
-    """The value in built-in types. Its tables go to the builder, and their names stay behind."""
+def _key_of(name: str) -> Key:
+    return tuple(name.split("."))
+
+
+def _table_name(key: Key) -> str:
+    """The same for every spelling of a place: one data entry is also the first of a list."""
+    place = key[:-1] if key[0] in ("data", "reference") and key[-1] == "file" else key
+    return "data.0" if place == ("data",) else ".".join(place)
+
+
+def _forget(key: Key, tables: Tables) -> None:
+    """Drops the tables below a key that is replaced, since the library refuses unused ones."""
+    prefix = "data" if key == ("data",) else _table_name(key)
+    for name in [name for name in tables if f"{name}.".startswith(f"{prefix}.")]:
+        del tables[name]
+
+
+def _plain(value: Any, key: Key, tables: Tables) -> Any:
+    """The value in built-in types. Its tables go to `tables`, and their names stay behind."""
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
     match key:
         case ("tables", _) | ("reference", "file") | ("data", "file") | ("data", _, "file"):
-            return _provide(value, key, builder)
+            return _provide(value, key, tables)
         case ("region",) | ("shapes", _) if _is_table(value) or is_array(value):
-            return _polygon(value, key, builder)
+            return _polygon(value, key, tables)
         case ("data",) | ("reference",) if _is_table(value):
-            return _entry(value, key, builder)
+            return _entry(value, key, tables)
         case ("data", index) if index.isdigit() and _is_table(value):
-            return _entry(value, key, builder)
+            return _entry(value, key, tables)
     if isinstance(value, Mapping):
-        return {str(name): _plain(item, (*key, str(name)), builder) for name, item in value.items()}
+        return {str(name): _plain(item, (*key, str(name)), tables) for name, item in value.items()}
     if is_array(value):
-        return [_plain(item, (*key, str(k)), builder) for k, item in enumerate(value)]
+        return [_plain(item, (*key, str(k)), tables) for k, item in enumerate(value)]
     return _scalar(value, key)
 
 
@@ -104,13 +129,13 @@ def _is_table(value: object) -> bool:
     return isinstance(value, np.ndarray) or named_columns(value) is not None
 
 
-def _provide(table: object, key: Key, builder: _core.ProblemBuilder) -> str:
-    name = ".".join(key).removesuffix(".file")
-    builder.provide(name, library_columns(table, name))
+def _provide(table: object, key: Key, tables: Tables) -> str:
+    name = _table_name(key)
+    tables[name] = library_columns(table, name)
     return name
 
 
-def _entry(table: object, key: Key, builder: _core.ProblemBuilder) -> dict[str, str]:
+def _entry(table: object, key: Key, tables: Tables) -> dict[str, str]:
     """A table alone is short for {"file": table}."""
     for name, item in table.items() if isinstance(table, Mapping) else ():
         # A setting such as `weight` must not pass for a column, and then be ignored.
@@ -120,12 +145,12 @@ def _entry(table: object, key: Key, builder: _core.ProblemBuilder) -> dict[str, 
                 "put the columns under 'file', as in {'file': {'x': xs, 't': 0, 'u': us}, "
                 "'weight': 10}"
             )
-    return {"file": _provide(table, key, builder)}
+    return {"file": _provide(table, key, tables)}
 
 
-def _polygon(vertices: object, key: Key, builder: _core.ProblemBuilder) -> str:
+def _polygon(vertices: object, key: Key, tables: Tables) -> str:
     if named_columns(vertices) is not None:
-        return f"polygon('{_provide(vertices, key, builder)}')"
+        return f"polygon('{_provide(vertices, key, tables)}')"
     label = ".".join(key)
     array = as_doubles(vertices, label)
     if array.ndim != 2 or array.shape[1] != 2:
