@@ -39,8 +39,4 @@ install(FILES README.md CHANGELOG.md DESTINATION ${doc_dir} COMPONENT documentat
 install(DIRECTORY docs examples DESTINATION ${doc_dir} COMPONENT documentation
   PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE PATTERN runs EXCLUDE)
 
-# These are compiled in, and their licences ask that the notice go with a binary.
-foreach(package libcli11-dev libfmt-dev librandom123-dev libtomlplusplus-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright RENAME ${package}.txt
-    DESTINATION ${doc_dir}/third-party COMPONENT runtime OPTIONAL)
-endforeach()
+include(cmake/Notices.cmake)
