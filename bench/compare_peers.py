@@ -16,13 +16,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kept import kept
 from machine import CORES, PEER_ENVIRONMENT, hardware
 from markdown_table import markdown_table
+from paths import BINARIES
 from peers import CHECKED_STEPS
 from ratio_plot import ratio_plot
 from solves.run import digest, set_flags
-from timings import BINARIES, CASES, milliseconds, time_pass
+from solves.store import kept
+from timings import CASES, milliseconds, time_pass
 
 HERE = Path(__file__).resolve().parent
 RNN_CASE = "allen_cahn_rnn"

@@ -6,11 +6,9 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <climits>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "jetpinn/error.hpp"
 #include "network/initialization.hpp"
@@ -159,47 +157,16 @@ void load_for_jacobian(const Problem& problem, Backend& backend) {
   }
 }
 
-std::vector<double> all_residuals(const Problem& problem, Backend& backend) {
-  std::vector<double> all;
-  for (int term = 0; term < term_count(problem); ++term) {
-    const std::vector<double> residuals = backend.residuals(kParameters, term);
-    all.insert(all.end(), residuals.begin(), residuals.end());
-  }
-  return all;
-}
-
-/// Each part of a Levenberg-Marquardt iteration once; the counters give their seconds. Training
-/// repeats `residuals` and `solve` for each correction of a step.
-void lm_parts(State& state, const Problem& problem, Backend& backend) {
-  using Clock = std::chrono::steady_clock;
+/// The Jacobian's rows, their Gram matrix and its factor. jetpinn_lm_parts times whole iterations.
+void jacobian(State& state, const Problem& problem, Backend& backend) {
   load_for_jacobian(problem, backend);
-  const std::unique_ptr<backend::Jacobian> jacobian = backend.make_jacobian();
-  const auto iterate = [&] {
-    Clock::time_point last = Clock::now();
-    const auto finish = [&](const char* part) {
-      const Clock::time_point start = std::exchange(last, Clock::now());
-      state.counters[part].flags = benchmark::Counter::kAvgIterations;
-      state.counters[part].value += std::chrono::duration<double>(last - start).count();
-    };
-    const std::vector<double> residuals = all_residuals(problem, backend);
-    finish("residuals");
-    const std::vector<double> norms = jacobian->evaluate(kParameters);
-    finish("jacobian");
-    jacobian->form_gram(std::vector<double>(norms.size(), 1), backend::Gram::OfColumns);
-    const std::vector<double> slope = jacobian->transposed_times(residuals);
-    finish("gram");
-    if (!jacobian->factor(1e-6 * sum(norms))) throw RunError("the factorisation failed");
-    finish("factor");
-    const double result = sum(jacobian->times(jacobian->solve(slope)));
-    finish("solve");
-    state.counters["rows"] = static_cast<double>(norms.size());
-    return result;
-  };
-  iterate();  // allocations happen here
-  state.counters.clear();
-  double result = 0;
-  while (state.KeepRunning()) result += iterate();
-  if (!std::isfinite(result)) state.SkipWithError("the result is not finite");
+  const std::unique_ptr<backend::Jacobian> rows = backend.make_jacobian();
+  measure(state, 1, [&] {
+    const std::vector<double> norms = rows->evaluate(kParameters);
+    rows->form_gram(std::vector<double>(norms.size(), 1), backend::Gram::OfColumns);
+    if (!rows->factor(1e-6 * sum(norms))) throw RunError("the factorisation failed");
+    return sum(norms);
+  });
 }
 
 struct Pass {
@@ -210,7 +177,7 @@ struct Pass {
 
 constexpr Pass kPasses[] = {{"losses", losses},       {"gradient", gradient},
                             {"sampling", sampling},   {"lbfgs_vectors", lbfgs_vectors},
-                            {"adam_step", adam_step}, {"lm_parts", lm_parts, kMostLmParameters}};
+                            {"adam_step", adam_step}, {"jacobian", jacobian, kMostLmParameters}};
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+BINARIES = ROOT / "build" / "bin"
 EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared"
 

@@ -18,8 +18,9 @@ from typing import Any
 
 from machine import CORES, hardware
 from markdown_table import markdown_table
+from paths import BINARIES
 from solves.run import set_flags
-from timings import BINARIES, CASES, milliseconds, time_pass
+from timings import CASES, milliseconds, time_pass
 
 LARGE, SMALL = "burgers_8x20", "helmholtz_3x50"
 BYTES_PER_POINT = 16  # two coordinates in double

@@ -67,7 +67,9 @@ def interfaces(programs: Path, folder: Path) -> dict[str, Seconds]:
         name: phases_of([programs / "jetpinn_phases", name], folder) for name in ("C++", "C")
     }
     if importlib.util.find_spec("jetpinn"):
-        seconds["Python"] = phases_of([sys.executable, ROOT / "bench/features/phases.py"], folder)
+        script = ROOT / "bench/features/phases.py"
+        # It starts here, since PYTHONPATH may be relative.
+        seconds["Python"] = phases_of([sys.executable, script, folder], Path.cwd())
     return seconds | {"Command": command_line(programs / "jetpinn", folder)}
 
 

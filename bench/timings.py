@@ -11,7 +11,6 @@ from typing import Any
 from paths import ROOT
 
 CASES = ROOT / "bench" / "cases"
-BINARIES = ROOT / "build" / "bin"
 SECONDS_PER_UNIT = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 
 

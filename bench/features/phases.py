@@ -1,5 +1,7 @@
-"""What phases.cpp does for C and C++, through the Python package."""
+"""What phases.cpp does for C and C++, through the Python package. Usage: phases.py FOLDER"""
 
+import os
+import sys
 import time
 
 import numpy as np
@@ -8,6 +10,7 @@ import jetpinn
 
 
 def main() -> None:
+    os.chdir(sys.argv[1])
     start = 0.0
 
     def lap(phase: str) -> None:

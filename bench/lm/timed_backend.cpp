@@ -15,7 +15,6 @@ using Vectors = std::span<const VectorId>;
 class Stopwatch {
  public:
   explicit Stopwatch(Tally& tally, double multiply_adds = 0) : tally_(tally) {
-    ++tally.calls;
     tally.multiply_adds += multiply_adds;
   }
   Stopwatch(const Stopwatch&) = delete;

@@ -12,7 +12,6 @@ enum Part { kGram, kFactor, kRows, kProducts, kSolves, kResiduals, kParts };
 struct Tally {
   double seconds = 0;
   double multiply_adds = 0;  // of the first two parts alone
-  int calls = 0;
 };
 
 using Tallies = std::array<Tally, kParts>;

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from kept import kept
 from peers import CHECKED_STEPS
 from peers.equation import Array
+from solves.store import kept
 
 SECONDS_PER_REPEAT = 0.1
 HOPELESS = 1.5  # times the peer's best so far; such a formulation is timed only once

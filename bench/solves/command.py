@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from paths import ROOT
+from paths import BINARIES, ROOT
 from solves.run import Run
 from solves.runner import complete
 from solves.store import Store
@@ -37,7 +37,7 @@ def assignment(text: str) -> tuple[str, str]:
 
 def add_common_flags(parser: argparse.ArgumentParser, name: str) -> None:
     add = parser.add_argument
-    add("--jetpinn", type=Path, default=ROOT / "build/bin/jetpinn", help="default: %(default)s")
+    add("--jetpinn", type=Path, default=BINARIES / "jetpinn", help="default: %(default)s")
     add("--store", type=Path, default=ROOT / "runs" / name, help="default: %(default)s")
     add("--fresh", action="store_true", help="forget the chosen runs first")
     add(

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,13 @@ def write_json(path: Path, content: Any) -> None:
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)
+
+
+def kept(file: Path, compute: Callable[..., Any], *arguments: Any) -> Any:
+    """A result that outlasts a stopped command."""
+    if not file.exists():
+        write_json(file, compute(*arguments))
+    return json.loads(file.read_bytes())
 
 
 class Store:
