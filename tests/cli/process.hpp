@@ -10,14 +10,9 @@
 #include <utility>
 
 #include "tests/io/scratch.hpp"
+#include "tests/sanitizer.hpp"
 
 namespace jetpinn::test {
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-inline constexpr bool kSanitized = true;
-#else
-inline constexpr bool kSanitized = false;
-#endif
 
 struct Outcome {
   int status = 0;  // -1 if a signal ended it

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <jetpinn/jetpinn.hpp>
 #include <string>
 #include <vector>
+
+#include "tests/solve/fixture.hpp"
 
 namespace jetpinn {
 namespace {
@@ -62,10 +63,7 @@ using Gallery = testing::TestWithParam<std::string>;
 // An untrained network is off by about 1. The noisy example gets to about 0.007, and the rest
 // lower.
 TEST_P(Gallery, ApproachesItsKnownSolutionInAFewSteps) {
-  Options options;
-  options.device = Device::Cpu;
-  options.threads = 1;
-  const Solution solution = solve(load(GetParam(), brief_training(GetParam())), options);
+  const Solution solution = solve(load(GetParam(), brief_training(GetParam())), test::on_cpu());
   ASSERT_FALSE(solution.errors().empty());
   for (const ReferenceError& error : solution.errors()) {
     EXPECT_LT(error.relative_l2.value_or(1), 0.02) << error.quantity;

@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "jetpinn/jetpinn.hpp"
-#include "tests/io/scratch.hpp"
+#include "tests/solve/fixture.hpp"
 
 #define EXPECT_LACKS(text, part) EXPECT_PRED_FORMAT2(::testing::IsNotSubstring, part, text)
 
@@ -64,9 +63,7 @@ class Drawn : public testing::Test {
   }
 
   static Solution solved(const Problem& problem, bool stops_at_once = false) {
-    Options options;
-    options.device = Device::Cpu;
-    options.threads = 1;
+    Options options = on_cpu();
     options.progress = [stops_at_once](const Progress& /*progress*/) { return !stops_at_once; };
     return solve(problem, options);
   }

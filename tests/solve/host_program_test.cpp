@@ -11,12 +11,10 @@
 #include <locale>
 #include <sstream>
 
+#include "tests/sanitizer.hpp"
 #include "tests/solve/fixture.hpp"
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define JETPINN_SANITIZED
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();  // NOLINT: GCC has no header
-#endif
 
 namespace jetpinn::test {
 namespace {
@@ -42,12 +40,9 @@ Numbers many_values(const Solution& solution) {
 }
 
 std::size_t bytes_in_use() {
-#ifdef JETPINN_SANITIZED
-  return __sanitizer_get_current_allocated_bytes();
-#else
+  if constexpr (kSanitized) return __sanitizer_get_current_allocated_bytes();
   const auto heap = ::mallinfo2();
   return heap.uordblks + heap.hblkhd;
-#endif
 }
 
 std::ptrdiff_t entries_of(const char* folder) {
