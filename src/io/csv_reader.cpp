@@ -26,7 +26,7 @@ struct Header {
   char delimiter = ',';
   Names headings;
   Names missing;          // the required names that it lacks
-  std::string_view body;  // the text after it
+  std::string_view body;  // the text after it; all of it if there is none
 };
 
 bool has(const Names& names, const std::string& name) {
@@ -68,7 +68,7 @@ Names missing_from(const Names& headings, Names required) {
 /// The first line that has all the required names, or else the one that comes closest.
 Header find_header(std::string_view text, const Names& required) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  Header best{.line = 0, .headings = {}, .missing = required, .body = {}};
+  Header best{.line = 0, .headings = {}, .missing = required, .body = text};
   for (std::size_t line = 1; line <= kLastHeaderLine && !best.missing.empty(); ++line) {
     const std::string_view content = take_line(text);
     // A lone heading keeps the tab, so that the commas below it are decimal marks.
@@ -137,9 +137,11 @@ class Reader {
 
   void choose_columns() {
     if (header_.line == 0) {
-      refuse(1, fmt::format("found no header with the columns {}; the file must be UTF-8 text, "
-                            "separated by commas, semicolons or tabs{}",
-                            fmt::join(sought_, ", "), request_.remedy));
+      refuse(1, fmt::format("found no header with the columns {}; the first line is '{}'. Name "
+                            "the columns, and save the file as UTF-8 text, separated by commas, "
+                            "semicolons or tabs{}",
+                            fmt::join(sought_, ", "), excerpt(std::string(take_line(header_.body))),
+                            request_.remedy));
     }
     Names names;
     for (const std::string& heading : header_.headings) {

@@ -78,7 +78,7 @@ TEST(CsvReader, RefusesWithTheLineAndCause) {
       {"x,t,u,u\n0,0,1,1\n", "a.csv:1: the column 'u' appears twice"},
       {"X,T,U\n0,0,1\n", "a.csv:1: there is no column 't' in the header 'X, T, U'; letter case"},
       {"title\nx,time\n0,0\n", "a.csv:2: there is no column 't' in the header 'x, time'"},
-      {"0,0,1\n", "a.csv:1: found no header with the columns x, t"},
+      {"0,0,1\n", "a.csv:1: found no header with the columns x, t; the first line is '0,0,1'"},
       {"", "a.csv:1: found no header"},
       {"x,t,u\n\n", "a.csv:1: there are no rows"},
       {"x,t,n\n0,0,\"a\n1,1,b\n", "a.csv:2: a quote opens"},
