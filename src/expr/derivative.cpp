@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <numbers>
 #include <optional>
+
+#include "expr/functions.hpp"
 
 namespace jetpinn::expr {
 namespace {
@@ -21,73 +22,6 @@ std::optional<Choice> choice_of(Graph& graph, const Node& node) {
   if (node.is(Opcode::Min)) return Choice{graph.apply(Opcode::LessEqual, a, b), a, b};
   if (node.is(Opcode::Max)) return Choice{graph.apply(Opcode::LessEqual, b, a), a, b};
   return std::nullopt;
-}
-
-/// factor · dy/da for y = f(a).
-Id chain_unary(Graph& g, Id y, Id factor) {
-  const Id a = g[y].arguments[0];
-  const auto times = [&](Id slope) { return g.multiply(factor, slope); };
-  const auto over = [&](Id divisor) { return g.divide(factor, divisor); };
-  const auto square = [&](Id x) { return g.multiply(x, x); };
-  const auto cathetus = [&] { return g.apply(Opcode::Sqrt, g.subtract(kOne, square(a))); };
-  // clang-format off
-  switch (g[y].opcode) {
-    case Opcode::Negate: return g.scale(-1, factor);
-    case Opcode::Sqrt: return g.divide(g.scale(0.5, factor), y);
-    case Opcode::Exp: return times(y);
-    case Opcode::Log: return over(a);
-    case Opcode::Sin: return times(g.apply(Opcode::Cos, a));
-    case Opcode::Cos: return g.multiply(g.scale(-1, factor), g.apply(Opcode::Sin, a));
-    case Opcode::Tan: return times(g.add(kOne, square(y)));
-    case Opcode::Sinh: return times(g.apply(Opcode::Cosh, a));
-    case Opcode::Cosh: return times(g.apply(Opcode::Sinh, a));
-    case Opcode::Tanh: return times(g.subtract(kOne, square(y)));
-    case Opcode::Sech: return g.scale(-1, times(g.multiply(y, g.apply(Opcode::Tanh, a))));
-    case Opcode::Asin: return over(cathetus());
-    case Opcode::Acos: return g.scale(-1, over(cathetus()));
-    case Opcode::Atan: return over(g.add(kOne, square(a)));
-    case Opcode::Erf:
-      return g.scale(2 * std::numbers::inv_sqrtpi, times(g.apply(Opcode::Exp, g.scale(-1, square(a)))));
-    default: return times(g.apply(Opcode::Sign, a));  // Abs
-  }
-  // clang-format on
-}
-
-/// factor · ∂y/∂(its first or second operand).
-Id chain_binary(Graph& g, Id y, bool first, Id factor) {
-  const Id a = g[y].arguments[0];
-  const Id b = g[y].arguments[1];
-  switch (g[y].opcode) {
-    case Opcode::Add:
-      return factor;
-    case Opcode::Subtract:
-      return first ? factor : g.scale(-1, factor);
-    case Opcode::Multiply:
-      return g.multiply(factor, first ? b : a);
-    case Opcode::Divide:
-      return g.divide(first ? factor : g.multiply(g.scale(-1, factor), y), b);
-    case Opcode::Power: {
-      if (first) {
-        const Id lowered = g.apply(Opcode::Power, a, g.subtract(b, kOne));
-        return g.multiply(g.multiply(factor, b), lowered);
-      }
-      // 0^b does not change with b, though log(0) is infinite.
-      const Id slope = g.multiply(y, g.apply(Opcode::Log, a));
-      return g.multiply(factor, g.select(g.apply(Opcode::Less, kZero, a), slope, kZero));
-    }
-    default: {  // Atan2
-      const Id a_squared = g.multiply(a, a);
-      const Id radius_squared = g.add(a_squared, g.multiply(b, b));
-      return g.multiply(factor, g.divide(first ? b : g.scale(-1, a), radius_squared));
-    }
-  }
-}
-
-/// For any operation but a step or a choice.
-Id chain(Graph& graph, Id y, int operand, Id factor) {
-  if (factor == kZero) return kZero;
-  return graph[y].arity() == 1 ? chain_unary(graph, y, factor)
-                               : chain_binary(graph, y, operand == 0, factor);
 }
 
 using Known = IdMap<Derivative>;

@@ -104,4 +104,19 @@ bool is_name(std::string_view word) {
          std::all_of(word.begin(), word.end(), continues_name);
 }
 
+bool has_word(std::string_view text, std::string_view word) {
+  const auto in_name = [&](std::size_t at) { return at < text.size() && continues_name(text[at]); };
+  for (std::size_t at = text.find(word); at != std::string_view::npos;
+       at = text.find(word, at + 1)) {
+    if ((at == 0 || !in_name(at - 1)) && !in_name(at + word.size())) return true;
+  }
+  return false;
+}
+
+bool is_logic_word(std::string_view word) { return word == "and" || word == "or" || word == "not"; }
+
+bool is_place_word(std::string_view word) {
+  return word == "boundary" || word == "interior" || word == "box";
+}
+
 }  // namespace jetpinn::expr

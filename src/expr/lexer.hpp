@@ -25,5 +25,9 @@ std::vector<Token> tokenize(const Text& text);
 
 /// Whether this is a letter followed by letters, digits and underscores.
 bool is_name(std::string_view word);
+/// Whether any text holds `word`, other than as part of a longer name.
+bool has_word(std::string_view text, std::string_view word);
+bool is_logic_word(std::string_view word);
+bool is_place_word(std::string_view word);
 
 }  // namespace jetpinn::expr

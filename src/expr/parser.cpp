@@ -25,8 +25,12 @@ Parser::Level::Level(Parser& parser) : parser_(parser) {
   }
 }
 
-Parser::Parser(Scope& scope, const Text& text)
-    : scope_(scope), graph_(scope.graph()), text_(text), tokens_(tokenize(text)) {}
+Parser::Parser(Scope& scope, const Text& text, Headings* columns)
+    : scope_(scope),
+      graph_(scope.graph()),
+      text_(text),
+      columns_(columns),
+      tokens_(tokenize(text)) {}
 
 const Token& Parser::peek(std::size_t ahead) const {
   return tokens_[std::min(cursor_ + ahead, tokens_.size() - 1)];
@@ -194,7 +198,7 @@ Value Parser::atom() {
 
 Value Parser::name(const Token& token) {
   if (const Function* function = find_function(token.spelling)) return call(token, *function);
-  if (read_column_ && token.spelling == "col" && peek().spelling == "(") return {column()};
+  if (columns_ != nullptr && token.spelling == "col" && peek().spelling == "(") return {column()};
   if (token.spelling == "pi") return {graph_.constant(std::numbers::pi)};
   const std::optional<Mention> mention = scope_.find(token.spelling);
   if (!mention) refuse_name(token);
@@ -218,9 +222,12 @@ Value Parser::name(const Token& token) {
 Id Parser::column() {
   const Token& opening = next();
   const Token& heading = next();
-  if (heading.kind != Token::Kind::Quoted) fail(heading, "write col('name'), with the quotes");
+  if (heading.kind != Token::Kind::Quoted || heading.unquoted().empty()) {
+    fail(heading, "write a column's heading in quotes, as in col('x [mm]')");
+  }
   close(opening);
-  return read_column_(heading);
+  columns_->emplace_back(heading.unquoted());
+  return graph_.given(static_cast<int>(columns_->size()) - 1);
 }
 
 void Parser::refuse_name(const Token& token) const {
@@ -250,8 +257,8 @@ void Parser::refuse_name(const Token& token) const {
   fail(token, fmt::format("unknown name '{}'{}{}", word, hint, suggestion(word, known)));
 }
 
-Value parse_expression(Scope& scope, const Text& text) {
-  Parser parser(scope, text);
+Value parse_expression(Scope& scope, const Text& text, Headings* columns) {
+  Parser parser(scope, text, columns);
   const Value value = parser.expression();
   parser.finish();
   if (scope.graph()[value.id].non_finite) text.fail(0, kNonFinite);

@@ -8,16 +8,18 @@
 // Tests and numbers are different types, and neither stands for the other.
 
 #include <cstddef>
-#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "expr/functions.hpp"
 #include "expr/lexer.hpp"
 #include "expr/scope.hpp"
-#include "expr/vocabulary.hpp"
 
 namespace jetpinn::expr {
+
+using Headings = std::vector<std::string>;
 
 /// Builds one text's nodes in the scope's graph. Grammars that embed expressions drive it by parts.
 class Parser {
@@ -36,14 +38,11 @@ class Parser {
     Parser& parser_;
   };
 
-  /// Both must outlive the parser.
-  Parser(Scope& scope, const Text& text);
+  /// All must outlive the parser. `columns` is as for `parse_expression`.
+  Parser(Scope& scope, const Text& text, Headings* columns = nullptr);
 
   Scope& scope() const { return scope_; }
   const Origin& origin() const { return text_.origin; }
-
-  /// Makes `col('name')` a number. `read` gets the Quoted token, and will give a Given node.
-  void allow_columns(std::function<Id(const Token&)> read) { read_column_ = std::move(read); }
 
   Value expression();
   Value negation();
@@ -104,16 +103,17 @@ class Parser {
   Scope& scope_;
   Graph& graph_;
   const Text& text_;
+  Headings* columns_;
   std::vector<Token> tokens_;
   std::size_t cursor_ = 0;
   int depth_ = 0;
   int nest_depth_ = 0;  // of the outermost integral that is being read
   std::optional<std::size_t> lost_jump_;
-  std::function<Id(const Token&)> read_column_;
 };
 
-/// A number or a test.
-Value parse_expression(Scope& scope, const Text& text);
+/// A number or a test. With `columns`, each `col('heading')` appends its heading there, and is the
+/// given with that index.
+Value parse_expression(Scope& scope, const Text& text, Headings* columns = nullptr);
 double parse_constant(Scope& scope, const Text& text);
 /// The residual of `a = b`, or of a text without `=`. It is live.
 Id parse_equation(Scope& scope, const Text& text);

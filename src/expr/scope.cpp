@@ -6,7 +6,6 @@
 
 #include "expr/lexer.hpp"
 #include "expr/parser.hpp"
-#include "expr/vocabulary.hpp"
 
 namespace jetpinn::expr {
 namespace {
@@ -42,6 +41,11 @@ Dependents dependents_of(const Declarations& declarations) {
     for (const Text& argument : table.arguments) dependents.back().texts.push_back(&argument);
   }
   return dependents;
+}
+
+bool is_reserved(std::string_view word) {
+  return word == "pi" || is_logic_word(word) || is_place_word(word) ||
+         find_function(word) != nullptr;
 }
 
 const Symbol* symbol_of(const Scope& scope, std::string_view name) {

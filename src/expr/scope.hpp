@@ -78,11 +78,6 @@ class Scope {
   const std::vector<int>& space_axes() const { return space_axes_; }
   std::vector<std::string> names() const;
 
-  /// Lets the texts that are parsed from now on use a given by name.
-  void name_given(const Text& name, int index) {
-    declare(name, Symbol::Kind::Definition, index, graph_.given(index));
-  }
-
   /// Knows `u` and `u_xt` alike.
   std::optional<Mention> find(std::string_view name) const;
   std::optional<int> find_axis(std::string_view name) const;

@@ -8,14 +8,11 @@
 #include <set>
 #include <utility>
 
+#include "expr/sites.hpp"
 #include "problem/values.hpp"
 
 namespace jetpinn::problem {
 namespace {
-
-bool has(const Words& words, const std::string& word) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 class Matcher {
  public:
@@ -190,10 +187,7 @@ class Matcher {
 bool is_observable(const expr::Scope& scope, const std::string& name) {
   const std::optional<expr::Mention> mention = scope.find(name);
   if (!mention || mention->symbol->value.is_test) return false;
-  const expr::Graph& graph = scope.graph();
-  return std::ranges::any_of(graph.postorder({mention->symbol->value.id}), [&](expr::Id id) {
-    return graph[id].kind == expr::Node::Kind::Field;
-  });
+  return expr::uses(scope.graph(), {mention->symbol->value.id}, expr::Node::Kind::Field);
 }
 
 Words observables_like(const std::string& heading, const Words& declared,

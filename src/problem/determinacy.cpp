@@ -46,7 +46,7 @@ std::vector<Id> varying_factors(const Statement& statement, int axis) {
   for (const Id id : graph.postorder(statement.weighted_residuals())) {
     const Node node = graph[id];
     varies[id] = node.kind == Node::Kind::Coordinate && node.arguments[0] == axis;
-    derives[id] = node.kind == Node::Kind::Field && highest(orders_along(graph, {id}, axis)) > 0;
+    derives[id] = order_along(node, axis) > 0;
     const bool is_sum = node.is(expr::Opcode::Add) || node.is(expr::Opcode::Subtract);
     for (int i = 0; i < node.arity(); ++i) {
       const Id operand = node.arguments[i];

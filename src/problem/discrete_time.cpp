@@ -10,6 +10,7 @@
 #include "expr/derivative.hpp"
 #include "expr/sites.hpp"
 #include "problem/discrete_time_rows.hpp"
+#include "problem/orders.hpp"
 
 namespace jetpinn::problem {
 namespace {
@@ -19,13 +20,6 @@ using expr::Id;
 using expr::kOne;
 using expr::kZero;
 using expr::Node;
-
-int order_along(const Node& node, int axis) {
-  if (node.kind != Node::Kind::Field) return 0;
-  int order = 0;
-  for (int i = 0; i < node.partial().order(); ++i) order += node.partial().axis(i) == axis;
-  return order;
-}
 
 /// The nodes of `roots` that depend on a time derivative.
 std::unordered_set<Id> using_rates(const Graph& graph, const std::vector<Id>& roots, int time) {

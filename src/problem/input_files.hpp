@@ -33,8 +33,6 @@ class InputFiles {
   /// in its place.
   void refuse_unread_tables() const;
 
-  /// Whether this serves a model file, and so has no data.
-  bool is_stored() const { return is_stored_; }
   const FileCopies& copies() const { return copies_; }
   /// As messages name the file.
   std::string label(const std::string& name) const;

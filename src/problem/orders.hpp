@@ -12,6 +12,8 @@ using Orders = std::map<int, int>;
 
 Orders orders_along(const expr::Graph& graph, const std::vector<expr::Id>& roots, int axis);
 
+/// 0 for anything but a field.
+int order_along(const expr::Node& node, int axis);
 int highest(const Orders& orders);
 
 }  // namespace jetpinn::problem

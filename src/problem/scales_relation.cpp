@@ -9,6 +9,7 @@
 
 #include "expr/compile.hpp"
 #include "expr/derivative.hpp"
+#include "problem/orders.hpp"
 
 namespace jetpinn::problem {
 namespace {
@@ -140,11 +141,7 @@ double sure_mean(std::span<const double> values) {
   return std::max(0.0, level - kStandardErrors * error * cancelling);
 }
 
-int Relation::Leaf::order_along(int axis) const {
-  int count = 0;
-  for (int i = 0; i < order(); ++i) count += node.partial().axis(i) == axis;
-  return count;
-}
+int Relation::Leaf::order_along(int axis) const { return problem::order_along(node, axis); }
 
 double Relation::Leaf::factor(const Wavenumbers& wavenumbers, int skipped) const {
   double product = 1;

@@ -10,21 +10,10 @@
 namespace jetpinn::problem {
 namespace {
 
-bool has_word(std::string_view text, std::string_view word) {
-  const auto in_name = [&](std::size_t at) {
-    return at < text.size() && expr::is_name(std::string{'a', text[at]});
-  };
-  for (std::size_t at = text.find(word); at != std::string_view::npos;
-       at = text.find(word, at + 1)) {
-    if ((at == 0 || !in_name(at - 1)) && !in_name(at + word.size())) return true;
-  }
-  return false;
-}
-
 /// Whether any value holds the word, or any key but that of `declaration`.
 bool mentions(const Setting& setting, std::string_view word, const Setting& declaration) {
   if (&setting == &declaration || setting.key == "name") return false;
-  return has_word(setting.text, word) || has_word(setting.key, word) ||
+  return expr::has_word(setting.text, word) || expr::has_word(setting.key, word) ||
          std::any_of(setting.children.begin(), setting.children.end(),
                      [&](const Setting& child) { return mentions(child, word, declaration); });
 }

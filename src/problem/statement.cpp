@@ -16,7 +16,7 @@ namespace {
 
 Reference::Entry read_comparison(const Setting& entry, expr::Scope& scope) {
   const expr::Text quantity{entry.key, entry.origin};
-  if (!scope.find(entry.key)) {
+  if (expr::is_name(entry.key) && !scope.find(entry.key)) {
     const std::string hint = expr::suggestion(entry.key, {"file", "where"});
     if (!hint.empty()) entry.origin.fail(fmt::format("unknown key '{}'{}", entry.path, hint));
   }

@@ -9,16 +9,13 @@
 
 #include "jetpinn/error.hpp"
 #include "problem/data.hpp"
+#include "problem/values.hpp"
 
 namespace jetpinn::problem {
 namespace {
 
 using Names = std::vector<std::string>;
 using Numbers = std::vector<double>;
-
-bool has(const Names& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
 
 io::CsvRequest request_for(const std::string& name, const Names& variables,
                            const Names& other_names) {

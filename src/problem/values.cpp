@@ -12,15 +12,15 @@ namespace {
 
 using Kind = Setting::Kind;
 
-bool contains(const Words& words, const std::string& word) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 std::string listing(const std::string& word, const Words& known) {
   return fmt::format("(known: {}){}", fmt::join(known, ", "), expr::suggestion(word, known));
 }
 
 }  // namespace
+
+bool has(const Words& words, const std::string& word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
 
 void expect_table(const Setting& setting) {
   if (setting.kind != Kind::Table) setting.fail("must be a table of keys and values");
@@ -29,7 +29,7 @@ void expect_table(const Setting& setting) {
 void expect_keys(const Setting& table, const Words& known) {
   expect_table(table);
   for (const Setting& entry : table.children) {
-    if (contains(known, entry.key)) continue;
+    if (has(known, entry.key)) continue;
     refuse_if_misplaced(entry);
     entry.origin.fail(fmt::format("unknown key '{}' {}", entry.path, listing(entry.key, known)));
   }
@@ -43,7 +43,7 @@ void refuse_keys(const Setting& table, const Words& keys, std::string_view neede
 }
 
 void refuse_if_misplaced(const Setting& entry) {
-  if (contains({"fields", "equations", "conditions", "periodic", "region"}, entry.key)) {
+  if (has({"fields", "equations", "conditions", "periodic", "region"}, entry.key)) {
     entry.origin.fail(fmt::format(
         "'{}' is a top-level key, but is read here as '{}'; move it above the first [heading]",
         entry.key, entry.path));
@@ -117,7 +117,7 @@ std::int64_t as_integer(const Setting& setting, expr::Scope& scope, std::int64_t
 
 std::size_t as_choice(const Setting& setting, const Words& known) {
   const std::string word = as_text(setting).content;
-  if (!contains(known, word)) {
+  if (!has(known, word)) {
     setting.fail(fmt::format("cannot be '{}' {}", expr::abridged(word), listing(word, known)));
   }
   return std::find(known.begin(), known.end(), word) - known.begin();

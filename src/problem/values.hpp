@@ -15,6 +15,8 @@ namespace jetpinn::problem {
 
 using Words = std::vector<std::string>;
 
+bool has(const Words& words, const std::string& word);
+
 void expect_table(const Setting& setting);
 void expect_keys(const Setting& table, const Words& known);
 /// Refuses those of `keys` that the table has.

@@ -16,8 +16,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr const char* kPerStage = "per_stage";
-
 Json to_json(const network::Architecture& a) {
   Json json = {{"kind", problem::network_kinds().word(a.kind)},
                {"width", a.width},
@@ -28,7 +26,7 @@ Json to_json(const network::Architecture& a) {
   if (network::is_recurrent(a.kind)) {
     json["epsilon"] = a.epsilon;
     json["gamma"] = a.gamma;
-    json["readout"] = a.readout == network::Readout::PerStage ? kPerStage : "shared";
+    json["readout"] = problem::readouts().word(a.readout);
   }
   return json;
 }
@@ -58,7 +56,7 @@ network::Architecture architecture_in(const Json& json) {
   if (network::is_recurrent(a.kind)) {
     a.epsilon = json.at("epsilon");
     a.gamma = json.at("gamma");
-    if (json.at("readout") == kPerStage) a.readout = network::Readout::PerStage;
+    a.readout = choice(problem::readouts(), json.at("readout"));
   }
   return a;
 }

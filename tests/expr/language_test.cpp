@@ -110,15 +110,11 @@ TEST(Language, FindsTheNormal) {
 
 TEST(Language, ReadsColumnsWhereTheyAreAllowed) {
   Scope scope = make_scope();
-  const Text content = text("col('x [mm]') + col(\"it's\")");
-  Parser parser(scope, content);
-  std::vector<std::string_view> headings;
-  parser.allow_columns([&](const Token& heading) {
-    headings.push_back(heading.unquoted());
-    return kOne;
-  });
-  EXPECT_EQ(parser.constant(&Parser::expression), 2);
-  EXPECT_EQ(headings, (std::vector<std::string_view>{"x [mm]", "it's"}));
+  Headings headings;
+  const Id difference =
+      parse_expression(scope, text("col('x [mm]') - col(\"it's\")"), &headings).id;
+  EXPECT_EQ(difference, scope.graph().subtract(scope.graph().given(0), scope.graph().given(1)));
+  EXPECT_EQ(headings, (Headings{"x [mm]", "it's"}));
 }
 
 TEST(Table, InterpolatesOnUnevenGridsOfEverySize) {

@@ -158,6 +158,8 @@ TEST_F(DataFile, RefusesWithTheRowOrTheKey) {
       {good, "columns = { L = 'u' }", "must name an axis, a field"},
       {good, "columns = { v = 'w' }", "no column 'w'"},
       {good, "columns = { v = 'col(u)' }", "in quotes"},
+      {good, "columns = { v = \"col('')\" }", "in quotes"},
+      {good, "where = 'day > 0'", "write a column of the file as col('heading')"},
       {good, "columns = { v = \"col('u') + x\" }", "write col('x')"},
       {good, "columns = { v = \"2 col('u')\" }", "2 col('u')"},
       {good, "columns = { v = \"1/col('x')\" }", "d.csv:2: `columns` gives v the value inf"},

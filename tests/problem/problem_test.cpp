@@ -219,6 +219,8 @@ TEST(Problem, ServesEvaluation) {
   EXPECT_EQ(problem.evaluate(reference.expressions[1].expression, points), (Numbers{0.5, 1}));
   EXPECT_EQ(problem.evaluate(reference.where.value(), points), (Numbers{1, 0}));
   EXPECT_NE(refusal(kHeat, {"reference.file=u.csv"}).find("cases/u.csv"), std::string::npos);
+  // A short product is no slip for the key 'file'.
+  EXPECT_TRUE(read(kHeat + "[define]\nf = 'u'\ne = 2\n[reference]\n'f*e' = 1").reference());
 
   const Quantities quantities = problem.quantities({"k", "t"});
   EXPECT_TRUE(quantities.model().terms[0].adjoint.code.empty());

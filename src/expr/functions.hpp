@@ -1,12 +1,12 @@
 #pragma once
 
-// The words that have a built-in meaning.
+// The built-in functions, and the derivative of each operation.
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "kernels/math/opcode.hpp"
+#include "expr/graph.hpp"
 
 namespace jetpinn::expr {
 
@@ -15,15 +15,14 @@ struct Function {
 
   std::string_view name;
   Kind kind;
-  math::Opcode opcode = math::Opcode::Constant;
+  Opcode opcode = Opcode::Constant;
 };
 
 /// Null if there is none.
 const Function* find_function(std::string_view name);
 std::vector<std::string> function_names();
 
-bool is_logic_word(std::string_view word);
-bool is_place_word(std::string_view word);
-bool is_reserved(std::string_view word);
+/// factor · ∂y/∂(that operand), where `y` is any operation but a step or a choice.
+Id chain(Graph& graph, Id y, int operand, Id factor);
 
 }  // namespace jetpinn::expr
