@@ -15,16 +15,17 @@ JETPINN_INLINE Simd<Real> gather(const Real* entries, int count, Simd<Real> inde
   return index;
 }
 
-// The functions are named as builtins, since <cmath>'s inline overloads are shared at link time.
-#define JETPINN_LANE_BY_LANE(name, Real, builtin)                              \
-  JETPINN_INLINE Simd<Real> name(Simd<Real> x) {                               \
-    Simd<Real> y = x;                                                          \
-    for (int i = 0; i < Simd<Real>::kLanes; ++i) y.raw[i] = builtin(x.raw[i]); \
-    return y;                                                                  \
+template <class Real, class Function>
+JETPINN_INLINE Simd<Real> each_number(Simd<Real> x, Function function) {
+  for (int i = 0; i < Simd<Real>::kLanes; ++i) x.raw[i] = function(x.raw[i]);
+  return x;
+}
+
+#define JETPINN_SCALAR_FUNCTION(name)            \
+  template <class Real>                          \
+  JETPINN_INLINE Simd<Real> name(Simd<Real> x) { \
+    return JETPINN_LIBM(name, x);                \
   }
-#define JETPINN_SCALAR_FUNCTION(name)                    \
-  JETPINN_LANE_BY_LANE(name, float, __builtin_##name##f) \
-  JETPINN_LANE_BY_LANE(name, double, __builtin_##name)
 
 // The symbols' prefixes are those of the x86-64 vector function ABI.
 #if defined(__GLIBC__) && defined(__AVX512F__)
@@ -55,13 +56,6 @@ JETPINN_VECTOR_FUNCTION(log)
 JETPINN_SCALAR_FUNCTION(sqrt)
 JETPINN_SCALAR_FUNCTION(fabs)
 JETPINN_SCALAR_FUNCTION(floor)
-JETPINN_SCALAR_FUNCTION(tan)
-JETPINN_SCALAR_FUNCTION(sinh)
-JETPINN_SCALAR_FUNCTION(cosh)
-JETPINN_SCALAR_FUNCTION(asin)
-JETPINN_SCALAR_FUNCTION(acos)
-JETPINN_SCALAR_FUNCTION(atan)
-JETPINN_SCALAR_FUNCTION(erf)
 
 template <class Real>
 JETPINN_INLINE Simd<Real> lane_by_lane(double (*function)(double, double), Simd<Real> a,

@@ -19,9 +19,24 @@
 
 namespace jetpinn::math {
 
-using std::acos, std::asin, std::atan, std::atan2, std::cos, std::cosh, std::erf, std::exp;
-using std::fabs, std::floor, std::log, std::pow, std::sin, std::sinh, std::sqrt, std::tan;
-using std::tanh;
+using std::atan2, std::cos, std::exp, std::fabs, std::floor, std::log, std::pow, std::sin;
+using std::sqrt, std::tanh;
+
+template <class Real, class Function>
+JETPINN_INLINE Real each_number(Real x, Function function) {
+  return function(x);
+}
+
+/// A function of the C library, on each number of a lane. It goes by its C names, since <cmath>'s
+/// inline overloads are shared at link time.
+#define JETPINN_LIBM(name, lane)                     \
+  each_number(lane, [](auto number) JETPINN_LAMBDA { \
+    if constexpr (sizeof number == sizeof(float)) {  \
+      return ::name##f(number);                      \
+    } else {                                         \
+      return ::name(number);                         \
+    }                                                \
+  })
 
 template <class Real>
 JETPINN_INLINE Real select(bool test, Real if_true, Real if_false) {
