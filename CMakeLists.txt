@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(jetpinn VERSION 0.3.0
+project(jetpinn VERSION 0.4.0
   DESCRIPTION "Solves differential equations with physics-informed neural networks"
   LANGUAGES CXX)
 
 option(JETPINN_CUDA "Build the CUDA backend if nvcc is found" ON)
+option(JETPINN_MPI "Build the MPI module if MPI is found" ON)
 option(JETPINN_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(JETPINN_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(JETPINN_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)

@@ -44,6 +44,14 @@ if(missing)
     "Elsewhere, see docs/install.md for the list and the versions.")
 endif()
 
+set(JETPINN_HAS_MPI OFF)
+if(JETPINN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON) # the C interface is enough
+  find_package(MPI 3 COMPONENTS CXX QUIET)
+  set(JETPINN_HAS_MPI ${MPI_CXX_FOUND})
+endif()
+message(STATUS "jetpinn with MPI: ${JETPINN_HAS_MPI}")
+
 if(JETPINN_TESTS)
   jetpinn_find("libgtest-dev libgmock-dev" GTest)
   jetpinn_find(libbenchmark-dev benchmark)

@@ -12,6 +12,10 @@ install(TARGETS jetpinn jetpinn_cli EXPORT jetpinn
   RUNTIME COMPONENT runtime
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(JETPINN_HAS_MPI)
+  set_target_properties(jetpinn_mpi_module PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS jetpinn_mpi_module LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)
+endif()
 install(DIRECTORY include/jetpinn TYPE INCLUDE COMPONENT development)
 
 set(generated ${PROJECT_BINARY_DIR}/install)

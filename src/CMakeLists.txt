@@ -11,6 +11,8 @@ jetpinn_module(reference backend/reference jetpinn_ir)
 jetpinn_module(cpu backend/cpu
   jetpinn_backend jetpinn_io jetpinn_cpu_kernels Threads::Threads jetpinn_deps::openblas)
 add_subdirectory(backend/cuda)
+add_subdirectory(mpi)
+jetpinn_module(shared backend/shared jetpinn_backend jetpinn_mpi)
 jetpinn_module(train train jetpinn_ir jetpinn_io)
 
 add_subdirectory(report)

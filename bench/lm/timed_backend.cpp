@@ -43,6 +43,8 @@ class TimedJacobian final : public backend::Jacobian {
     const Stopwatch watch(tallies_[kGram], rows_ * columns_ * size_ / 2);
     inner_->form_gram(row_scales, gram);
   }
+  Vector read_gram() override { return inner_->read_gram(); }
+  void write_gram(Numbers triangle) override { inner_->write_gram(triangle); }
   Vector times(Numbers by_parameter) override {
     const Stopwatch watch(tallies_[kProducts]);
     return inner_->times(by_parameter);

@@ -14,6 +14,7 @@ module jetpinn
     real(c_double) :: checkpoint_seconds
     type(c_ptr) :: start_from
     integer(c_int) :: earlier_run
+    type(c_ptr) :: communicator
   end type
 
   type, bind(c) :: jetpinn_summary

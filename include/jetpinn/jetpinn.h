@@ -97,6 +97,9 @@ typedef struct jetpinn_options {
   double checkpoint_seconds;
   const jetpinn_solution* start_from; /* gives the first weights; its equations may differ */
   int earlier_run;                    /* a jetpinn_earlier_run */
+  /* Points to what MPI_Comm_c2f gives. All its ranks then call jetpinn_solve with the same problem,
+   * and get the same solution. Only rank 0 has its callbacks called and writes to the folder. */
+  const int* communicator;
 } jetpinn_options;
 
 /* Sets the defaults, in which every pointer is NULL. `size` is sizeof(jetpinn_options). */

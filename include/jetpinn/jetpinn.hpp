@@ -16,6 +16,7 @@
 #include "jetpinn/options.hpp"
 #include "jetpinn/problem.hpp"
 #include "jetpinn/problem_builder.hpp"
+#include "jetpinn/ranks.hpp"
 #include "jetpinn/result_folder.hpp"
 #include "jetpinn/solution.hpp"
 #include "jetpinn/summary.hpp"

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "jetpinn/ranks.hpp"
 #include "jetpinn/result_folder.hpp"
 
 namespace jetpinn {
@@ -50,6 +51,11 @@ struct Options {
   /// differ. `solve` throws InputError if the networks cannot take them over. A run that goes on
   /// from a checkpoint ignores it.
   std::shared_ptr<const Solution> start_from;
+
+  /// With several, `solve` and `check_resources` are collective. Each rank gives the same problem
+  /// and gets the same solution. The device and the threads are each rank's own, and ranks divide
+  /// the cores that they share; all other options count on rank 0 alone.
+  Ranks ranks;
 };
 
 }  // namespace jetpinn

@@ -90,6 +90,7 @@ struct Summary {
   std::optional<WorstResidual> worst_point;
   std::vector<WindowSummary> windows;  // those that were trained, in order of time
   std::vector<std::string> decisions;  // of the default strategy, in plain words
+  int ranks = 1;                       // the device and the threads are those of the first
 
   bool converged() const { return ending == Ending::Converged; }
   /// Whether the run did all that was asked: it converged, or ran its stages without a tolerance.

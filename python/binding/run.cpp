@@ -56,11 +56,13 @@ struct Callbacks {
 class Run {
  public:
   Run(Problem problem, Device device, int threads, std::optional<std::filesystem::path> output,
-      bool overwrite, bool resume, const std::optional<Solution>& start_from)
+      bool overwrite, bool resume, const std::optional<Solution>& start_from,
+      std::optional<int> communicator)
       : problem_(std::move(problem)),
         output_(std::move(output)),
         overwrite_(overwrite),
-        resume_(resume) {
+        resume_(resume),
+        communicator_(communicator) {
     options_.device = device;
     options_.threads = threads;
     if (start_from) options_.start_from = std::make_shared<const Solution>(*start_from);
@@ -82,15 +84,18 @@ class Run {
     Options options = options_;
     options.progress = [&](const Progress& state) { return callbacks.progress(state, released); };
     options.log = [&](const std::string& line) { callbacks.log(line, released); };
-    if (output_) {
-      check_resources(problem_, options_);
+    if (communicator_) options.ranks = Ranks::of_communicator(*communicator_);
+    check_resources(problem_, options);
+    options.ranks.together([&] {
+      if (!output_ || !options.ranks.is_first()) return;
       options.folder = resume_ ? ResultFolder::resume(*output_, problem_)
                                : ResultFolder(*output_, problem_, overwrite_);
-    }
+    });
     solution_ = solve(problem_, options);
-    if (!options.folder) return;
-    solution_->save(*options.folder);
-    is_saved_ = true;
+    options.ranks.together([&] {
+      if (options.folder) solution_->save(*options.folder);
+    });
+    is_saved_ = output_.has_value();
   }
 
   Problem problem_;
@@ -98,6 +103,7 @@ class Run {
   std::optional<std::filesystem::path> output_;
   bool overwrite_;
   bool resume_;
+  std::optional<int> communicator_;
   std::optional<Solution> solution_;
   bool is_saved_ = false;
 };
@@ -111,9 +117,9 @@ void bind_run(nb::module_& module) {
       .value("cuda", Device::Cuda);
   nb::class_<Run>(module, "Run")
       .def(nb::init<Problem, Device, int, std::optional<std::filesystem::path>, bool, bool,
-                    const std::optional<Solution>&>(),
+                    const std::optional<Solution>&, std::optional<int>>(),
            "problem"_a, "device"_a, "threads"_a, "output"_a.none(), "overwrite"_a, "resume"_a,
-           "start_from"_a.none())
+           "start_from"_a.none(), "communicator"_a.none())
       .def("execute", &Run::execute, "progress"_a, "log"_a, "every_report"_a)
       .def_prop_ro("solution", &Run::solution)
       .def_prop_ro("is_saved", &Run::is_saved);

@@ -89,6 +89,7 @@ class Run:
         overwrite: bool,
         resume: bool,
         start_from: Solution | None,
+        communicator: int | None,
     ) -> None: ...
     def execute(
         self,

@@ -6,7 +6,7 @@ import tempfile
 import threading
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -20,6 +20,12 @@ from ._solution import Solution, load
 
 class ConvergenceWarning(UserWarning):
     """A run fell short of its tolerance or of its steps, so its solution may be wrong."""
+
+
+class Communicator(Protocol):
+    """Such as mpi4py's MPI.COMM_WORLD."""
+
+    def py2f(self) -> int: ...
 
 
 class _Latest(threading.local):
@@ -46,6 +52,7 @@ def solve(
     start_from: Solution | StrPath | None = None,
     progress: Callable[[Progress], bool | np.bool_ | None] | None = None,
     quiet: bool = False,
+    comm: Communicator | None = None,
 ) -> Solution:
     """Trains on a problem: the path of a file, TOML text, or a dict with the file's keys.
 
@@ -64,6 +71,8 @@ def solve(
         start_from: A solution, or its folder, whose weights training starts from.
         progress: Called often, on this thread. Returning False ends the run.
         quiet: Shows neither progress nor notes. Warnings remain.
+        comm: An mpi4py communicator, whose ranks all make this call and share the run. Each gets
+            the solution; rank 0 alone reports progress and writes to `output`.
     """
     if output is None and (resume or overwrite):
         raise InputError("resume and overwrite need the folder, as in output='result'")
@@ -73,6 +82,8 @@ def solve(
         raise TypeError(
             "progress is a function that takes a Progress; quiet=True hides the display"
         )
+    if comm is not None and not hasattr(comm, "py2f"):
+        raise TypeError("comm is an mpi4py communicator, such as MPI.COMM_WORLD")
     if start_from is not None and not isinstance(start_from, Solution):
         start_from = load(start_from)
     run_keys = {"seed": seed, "precision": precision, "max_seconds": max_seconds}
@@ -84,6 +95,7 @@ def solve(
         overwrite=bool(overwrite),
         resume=bool(resume),
         start_from=None if start_from is None else start_from._model,
+        communicator=None if comm is None else comm.py2f(),
     )
     _latest.run, _latest.unsaved_after = run, None
     try:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -86,8 +87,10 @@ class Backend {
   /// May return before the steps are done; later calls see their results.
   virtual void adam(const AdamSteps& steps) = 0;
 
-  /// It must not outlive the backend.
+  /// One at a time, which must not outlive the backend.
   virtual std::unique_ptr<Jacobian> make_jacobian() = 0;
 };
+
+using MakeBackend = std::function<std::unique_ptr<Backend>(const ir::Model&, ir::Precision)>;
 
 }  // namespace jetpinn::backend

@@ -32,6 +32,11 @@ class Jacobian {
   /// Multiplies each row of J by its scale, and forms a Gram matrix of the result. Once for each
   /// `evaluate`, and before all of the following.
   virtual void form_gram(std::span<const double> row_scales, Gram gram) = 0;
+  virtual bool forms_gram_of_rows() const { return true; }
+
+  /// The Gram matrix's lower triangle, row by row, so that ranks can sum theirs.
+  virtual std::vector<double> read_gram() = 0;
+  virtual void write_gram(std::span<const double> triangle) = 0;
 
   virtual std::vector<double> times(std::span<const double> by_parameter) = 0;
   virtual std::vector<double> transposed_times(std::span<const double> by_row) = 0;

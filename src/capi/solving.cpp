@@ -2,6 +2,7 @@
 #include "capi/handles.hpp"
 
 using jetpinn::Device;
+using jetpinn::Ranks;
 using jetpinn::ResultFolder;
 using namespace jetpinn::capi;
 
@@ -17,7 +18,7 @@ jetpinn_options default_options() {
   return options;
 }
 
-/// All but the folder.
+/// All but the folder and the ranks.
 jetpinn::Options translate(const jetpinn_options& c) {
   jetpinn::Options options;
   options.device = chosen(c.device, Device::Cuda, "options.device");
@@ -60,9 +61,18 @@ jetpinn_status jetpinn_solve(const jetpinn_problem* problem, const jetpinn_optio
     const jetpinn::Problem& read = given(problem, "problem")->problem;
     const jetpinn_options c =
         options == nullptr ? default_options() : read_sized(options, default_options(), "options");
-    jetpinn::Options run = translate(c);
-    run.folder = claim(c, read);
-    *solution = new jetpinn_solution(jetpinn::solve(read, run));
-    if (run.folder) (*solution)->solution.save(*run.folder);
+    const Ranks ranks =
+        c.communicator == nullptr ? Ranks() : Ranks::of_communicator(*c.communicator);
+    jetpinn::Options run;
+    ranks.together([&] {
+      run = translate(c);
+      run.ranks = ranks;
+      if (ranks.is_first()) run.folder = claim(c, read);
+    });
+    const jetpinn::Solution solved = jetpinn::solve(read, run);
+    ranks.together([&] {
+      *solution = new jetpinn_solution(solved);
+      if (run.folder) solved.save(*run.folder);
+    });
   });
 }

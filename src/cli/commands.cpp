@@ -26,12 +26,13 @@ void catch_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-Options options_for(const SolveArguments& arguments) {
+Options options_for(const SolveArguments& arguments, const Ranks& ranks) {
   Options options;
+  options.ranks = ranks;
   options.device = arguments.device;
   options.threads = arguments.threads;
   options.checkpoint_seconds = arguments.checkpoint_seconds;
-  if (arguments.from) {
+  if (arguments.from && ranks.is_first()) {
     options.start_from = std::make_shared<const Solution>(Solution::load(*arguments.from));
   }
   return options;
@@ -103,6 +104,7 @@ void print_result(const Summary& summary, const std::vector<ReferenceError>& err
   print_line("steps", std::to_string(summary.steps));
   print_line("seconds", fmt::format("{:.2f}", summary.seconds));
   print_line("device", fmt::format("{}, {}", summary.device, summary.precision));
+  if (summary.ranks > 1) print_line("ranks", std::to_string(summary.ranks));
   if (summary.worst_point) print_line("worst residual", describe(*summary.worst_point));
   for (const UnknownSummary& unknown : summary.unknowns) print_line("unknown", describe(unknown));
   for (const ReferenceError& error : errors) {
@@ -145,13 +147,22 @@ void append_quantities(const std::string& list, std::vector<std::string>& quanti
 
 }  // namespace
 
-ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments) {
-  const Problem problem = Problem::load(source.file, source.overrides);
-  Options options = options_for(arguments);
-  check_resources(problem, options);
+ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments,
+                         const Ranks& ranks) {
+  std::optional<Problem> problem;
+  Options options;
+  ranks.together([&] {
+    problem = Problem::load(source.file, source.overrides);
+    options = options_for(arguments, ranks);
+  });
+  check_resources(*problem, options);
   catch_signals();
-  const ResultFolder& folder = options.folder.emplace(claim_folder(problem, arguments));
-  const Solution solution = solve_with_display(problem, options, arguments);
+  ranks.together([&] {
+    if (ranks.is_first()) options.folder = claim_folder(*problem, arguments);
+  });
+  const Solution solution = solve_with_display(*problem, options, arguments);
+  if (!options.folder) return kDone;
+  const ResultFolder& folder = *options.folder;
   solution.save(folder);
 
   const Summary summary = *solution.summary();

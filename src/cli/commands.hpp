@@ -22,6 +22,7 @@ struct SolveArguments {
   bool quiet = false;
   bool overwrite = false;
   bool resume = false;
+  bool without_mpi = false;
   std::optional<std::string> from;
   double checkpoint_seconds = Options().checkpoint_seconds;
 };
@@ -32,7 +33,8 @@ struct EvalArguments {
   std::vector<std::string> quantity_lists;
 };
 
-ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments);
+ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments,
+                         const Ranks& ranks);
 void eval_command(const EvalArguments& arguments);
 void check_command(const ProblemArguments& source);
 void info_command();

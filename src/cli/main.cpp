@@ -50,6 +50,8 @@ void add_solve_options(CLI::App& command, SolveArguments& arguments) {
       ->check(CLI::IsMember(devices));
   command.add_option("--threads", arguments.threads, "CPU threads (default: every core)")
       ->check(CLI::Range(1, kMostThreads));
+  command.add_flag("--no-mpi", arguments.without_mpi,
+                   "Work alone, even if started by mpirun or srun");
   command.add_flag("--quiet", arguments.quiet, "Show no progress");
   CLI::Option* overwrite = command.add_flag("--overwrite", arguments.overwrite,
                                             "Replace an earlier result in the folder");
@@ -79,7 +81,7 @@ void add_eval_options(CLI::App& command, EvalArguments& arguments) {
       ->allow_extra_args(false);
 }
 
-ExitStatus run(int argc, char** argv) {
+ExitStatus run(int argc, char** argv, Ranks& ranks) {
   ProblemArguments source;
   SolveArguments solve;
   EvalArguments eval;
@@ -91,7 +93,10 @@ ExitStatus run(int argc, char** argv) {
   CLI::App* command = app.add_subcommand("solve", "Train on a problem and save the result");
   add_problem_options(*command, source);
   add_solve_options(*command, solve);
-  command->callback([&] { status = solve_command(source, solve); });
+  command->callback([&] {
+    if (!solve.without_mpi) ranks = Ranks::of_launcher();
+    status = solve_command(source, solve, ranks);
+  });
   command = app.add_subcommand("eval", "Print a saved solution's values at points, as CSV");
   add_eval_options(*command, eval);
   command->callback([&] { eval_command(eval); });
@@ -114,7 +119,9 @@ ExitStatus run(int argc, char** argv) {
   return status;
 }
 
-ExitStatus report(const char* message, ExitStatus status) {
+/// The ranks fail together, and the first speaks for all.
+ExitStatus report(const Ranks& ranks, const char* message, ExitStatus status) {
+  if (!ranks.is_first()) return kDone;
   std::cerr << "error: " << message << '\n';
   return status;
 }
@@ -124,13 +131,14 @@ ExitStatus report(const char* message, ExitStatus status) {
 
 int main(int argc, char** argv) {
   namespace cli = jetpinn::cli;
+  jetpinn::Ranks ranks;  // MPI ends last, so that all wait for the first to have its say
   try {
-    return cli::run(argc, argv);
+    return cli::run(argc, argv, ranks);
   } catch (const jetpinn::InputError& error) {
-    return cli::report(error.what(), cli::kBadInput);
+    return cli::report(ranks, error.what(), cli::kBadInput);
   } catch (const std::bad_alloc&) {
-    return cli::report("out of memory; use fewer points or a smaller network", cli::kFailed);
+    return cli::report(ranks, "out of memory; use fewer points or a smaller network", cli::kFailed);
   } catch (const std::exception& error) {
-    return cli::report(error.what(), cli::kFailed);
+    return cli::report(ranks, error.what(), cli::kFailed);
   }
 }

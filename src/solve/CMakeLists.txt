@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp training/*.cpp)
 add_library(jetpinn_solve OBJECT ${sources})
 target_link_libraries(jetpinn_solve PUBLIC
-  jetpinn_problem jetpinn_report jetpinn_train jetpinn_io jetpinn_cpu jetpinn_cuda)
+  jetpinn_problem jetpinn_report jetpinn_train jetpinn_io jetpinn_cpu jetpinn_cuda jetpinn_shared)
 
 add_library(jetpinn SHARED)
 target_link_libraries(jetpinn PRIVATE jetpinn_solve)

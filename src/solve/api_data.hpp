@@ -60,6 +60,10 @@ struct Access {
     return Problem(std::move(data));
   }
   static const ProblemData& data(const Problem& problem) { return *problem.data_; }
+  /// Null for a process alone.
+  static mpi::Link* link(const Ranks& ranks) {
+    return ranks.size() > 1 ? ranks.link_.get() : nullptr;
+  }
   static const SolutionData& data(const Solution& solution) { return *solution.data_; }
   static Solution solution(std::shared_ptr<const SolutionData> data) {
     return Solution(std::move(data));

@@ -17,8 +17,11 @@ constexpr const char* kVersion = "1";
 
 /// As far as the bits of a result depend on it.
 std::string describe(const Machine& machine) {
-  if (machine.is_cuda) return "a GPU";
-  return fmt::format("the CPU with {} thread{}", machine.threads, machine.threads == 1 ? "" : "s");
+  const std::string ranks =
+      machine.ranks == 1 ? "" : fmt::format(" on each of {} ranks", machine.ranks);
+  if (machine.is_cuda) return "a GPU" + ranks;
+  return fmt::format("the CPU with {} thread{}{}", machine.threads, machine.threads == 1 ? "" : "s",
+                     ranks);
 }
 
 io::TensorFile read_contents(const std::filesystem::path& path) {

@@ -10,7 +10,7 @@
 
 #include "jetpinn/options.hpp"
 #include "solve/checkpoint_identity.hpp"
-#include "solve/memory.hpp"
+#include "solve/machine.hpp"
 #include "solve/training/trainer.hpp"
 
 namespace jetpinn::solver {

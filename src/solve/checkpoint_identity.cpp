@@ -171,6 +171,12 @@ std::optional<std::string> Identity::difference_from(const Identity& earlier) co
   return fmt::to_string(fmt::join(changes, "; "));
 }
 
+std::string Identity::text() const {
+  std::string lines;
+  for (const auto& [key, value] : settings_) lines += key + '=' + without_spaces(value) + '\n';
+  return lines;
+}
+
 void Identity::visit(const io::Archive& archive) { archive.value(settings_); }
 
 }  // namespace jetpinn::solver

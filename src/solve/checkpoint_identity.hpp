@@ -19,6 +19,9 @@ class Identity {
   /// The first few, as a clause.
   std::optional<std::string> difference_from(const Identity& earlier) const;
 
+  /// The same for the same problem.
+  std::string text() const;
+
   void visit(const io::Archive& archive);
 
  private:

@@ -69,9 +69,9 @@ bool repays_a_gpu(const problem::Problem& problem, int threads) {
 }
 
 /// Empty if the run fits in the GPU's free memory. Throws RunError if the GPU cannot start.
-std::string memory_shortage(const problem::Problem& problem) {
+std::string memory_shortage(const problem::Problem& problem, int ranks) {
   const double free = backend::start_cuda_device();
-  const Needs needs = gpu_needs(problem);
+  const Needs needs = gpu_needs(problem, ranks);
   if (total_of(needs) <= free) return "";
   const auto largest = std::ranges::max_element(needs, {}, &Needs::value_type::second);
   return fmt::format(
@@ -81,21 +81,27 @@ std::string memory_shortage(const problem::Problem& problem) {
 
 }  // namespace
 
-bool chooses_gpu(const problem::Problem& problem, Device device, int threads, const Log& log) {
+bool chooses_gpu(const problem::Problem& problem, Device device, const Machine& machine,
+                 const Log& log) {
   if (device == Device::Cpu) return false;
   const auto fall_back = [&](const char* cause, const std::string& detail) {
     log(fmt::format("{}, so falling back to the CPU: {}", cause, detail));
     return false;
   };
   // Before any call of the driver, whose start is part of the cost.
-  if (device == Device::Auto && backend::is_built_with_cuda() && !repays_a_gpu(problem, threads)) {
+  if (device == Device::Auto && backend::is_built_with_cuda() &&
+      !repays_a_gpu(problem, machine.threads * machine.ranks)) {
     return fall_back("too little work to repay starting a GPU",
                      "choose the device \"cuda\" to use one anyway");
   }
   backend::CudaDevices gpus = backend::find_cuda_devices();
   std::string shortage;
   try {
-    if (!gpus.descriptions.empty()) shortage = memory_shortage(problem);
+    if (!gpus.descriptions.empty() && machine.node.size > 1) {
+      backend::take_cuda_device(machine.node.rank);
+      gpus = backend::find_cuda_devices();
+    }
+    if (!gpus.descriptions.empty()) shortage = memory_shortage(problem, machine.ranks);
   } catch (const RunError& error) {
     gpus = {{}, error.what()};
   }

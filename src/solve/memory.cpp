@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 #include <vector>
@@ -27,6 +28,10 @@ constexpr double kCopiesToSave = 5;
 
 double points_of(const problem::Problem& problem, int term) {
   return static_cast<double>(problem.term_points(term).count);
+}
+
+double share_of_points(const Machine& machine) {
+  return static_cast<double>(machine.node.size) / machine.ranks;
 }
 
 /// Points are drawn in double precision: the kept terms one by one, and the others all at once.
@@ -61,27 +66,31 @@ void add_history(Needs& needs, const ir::TrainingPlan& plan, double bytes_per_co
 
 /// The Jacobian, a Gram matrix and its factor. Rows follow the network's size unless they are
 /// given.
-void add_jacobian(Needs& needs, const problem::Problem& problem) {
+void add_jacobian(Needs& needs, const problem::Problem& problem, const Machine& machine) {
   const ir::Model& model = problem.model();
   needs[kNetwork] += iteration_cost(problem).bytes;
+  // Each of several ranks forms JᵀJ, and copies half of it to send.
+  const double gram = std::pow(model.parameter_count, 2) * sizeof(double);
+  if (machine.ranks > 1) needs[kNetwork] += 1.5 * gram * machine.node.size;
   for (int term = 0; term < std::ssize(model.terms); ++term) {
     const problem::TermPoints& points = problem.term_points(term);
     if (!points.count_given || points.kept) continue;
     const double rows = points_of(problem, term) * model.terms[term].residuals_per_point();
     const double bytes = rows * model.parameter_count * sizeof(double);
-    needs[points.setting] += bytes;
+    needs[points.setting] += bytes * share_of_points(machine);
     needs[kNetwork] -= bytes;
   }
 }
 
-void add_optimizers(Needs& needs, const problem::Problem& problem, double bytes_per_copy) {
+void add_optimizers(Needs& needs, const problem::Problem& problem, const Machine& machine,
+                    double bytes_per_copy) {
   const ir::TrainingPlan plan = problem.plan();
   if (suits_default_strategy(problem)) {
-    return add_jacobian(needs, problem);
+    return add_jacobian(needs, problem, machine);
   }
   add_history(needs, plan, bytes_per_copy);
   if (std::ranges::count(plan.stages, ir::Optimizer::Lm, &ir::TrainingStage::optimizer) > 0) {
-    add_jacobian(needs, problem);
+    add_jacobian(needs, problem, machine);
   }
 }
 
@@ -103,13 +112,14 @@ double real_bytes(const problem::Problem& problem) {
 }
 
 /// There are two backends: one trains, and one validates on fresh points.
-void add_held_points(Needs& needs, const problem::Problem& problem) {
+void add_held_points(Needs& needs, const problem::Problem& problem, const Machine& machine) {
   const ir::Model& model = problem.model();
   for (int term = 0; term < std::ssize(model.terms); ++term) {
     const problem::TermPoints& points = problem.term_points(term);
     const double count = points_of(problem, term);
     const auto fresh = static_cast<double>(fresh_point_count(problem, term));
-    needs[points.setting] += (count + fresh) * model.terms[term].columns * real_bytes(problem);
+    needs[points.setting] += (count + fresh) * share_of_points(machine) *
+                             model.terms[term].columns * real_bytes(problem);
   }
 }
 
@@ -118,14 +128,14 @@ const char* workspace_setting(const problem::Problem& problem) {
 }
 
 template <class Real>
-void add_cpu_backends(Needs& needs, const problem::Problem& problem, int threads) {
+void add_cpu_backends(Needs& needs, const problem::Problem& problem, const Machine& machine) {
   const ir::Model& model = problem.model();
   const double copy = static_cast<double>(model.parameter_count) * sizeof(Real);
   const double workspaces = 2 * workspace_bytes<Real>(model);
   needs[kNetwork] += (kCopiesInBackend + 1) * copy;
   needs[workspace_setting(problem)] += workspaces;
-  needs["the number of threads"] += (threads - 1) * (copy + workspaces);
-  add_optimizers(needs, problem, copy);
+  needs["the number of threads"] += (machine.threads * machine.node.size - 1) * (copy + workspaces);
+  add_optimizers(needs, problem, machine, copy);
 }
 
 Needs needs_of(const problem::Problem& problem, const Machine& machine) {
@@ -133,12 +143,16 @@ Needs needs_of(const problem::Problem& problem, const Machine& machine) {
   Needs needs = {{kNetwork, machine.is_cuda ? kCopiesToSave * copy : copy}};
   needs["time.windows"] = kCopiesToSave * copy * std::max(0, problem.plan().windows - 1);
   add_drawn_points(needs, problem);
-  add_held_points(needs, problem);  // for a GPU, their pinned copies
+  add_held_points(needs, problem, machine);  // for a GPU, their pinned copies
+  // A checkpoint holds L-BFGS's history in double, once as tensors and once as bytes.
+  if (machine.writes_checkpoints && !suits_default_strategy(problem)) {
+    add_history(needs, problem.plan(), 2 * copy);
+  }
   if (machine.is_cuda) return needs;
   if (problem.plan().precision == ir::Precision::F32) {
-    add_cpu_backends<float>(needs, problem, machine.threads);
+    add_cpu_backends<float>(needs, problem, machine);
   } else {
-    add_cpu_backends<double>(needs, problem, machine.threads);
+    add_cpu_backends<double>(needs, problem, machine);
   }
   return needs;
 }
@@ -195,18 +209,19 @@ double total_of(const Needs& needs) {
   return total;
 }
 
-Needs gpu_needs(const problem::Problem& problem) {
+Needs gpu_needs(const problem::Problem& problem, int ranks) {
+  const Machine machine{.is_cuda = true, .ranks = ranks};
   const ir::Model& model = problem.model();
   std::vector<std::int64_t> counts(model.terms.size());
   for (int term = 0; term < std::ssize(counts); ++term) {
-    counts[term] = static_cast<std::int64_t>(problem.term_points(term).count);
+    counts[term] = std::llround(std::ceil(points_of(problem, term) / ranks));
   }
   const double copy = model.parameter_count * real_bytes(problem);
   Needs needs = {{kNetwork, kCopiesInBackend * copy}};
   needs[workspace_setting(problem)] +=
       2 * backend::cuda_workspace_bytes(model, problem.plan().precision, counts);
-  add_held_points(needs, problem);
-  add_optimizers(needs, problem, copy);
+  add_held_points(needs, problem, machine);
+  add_optimizers(needs, problem, machine, copy);
   return needs;
 }
 

@@ -78,6 +78,7 @@ std::string summary_json(const Summary& summary, const std::vector<ReferenceErro
                {"device", summary.device},
                {"precision", summary.precision},
                {"threads", summary.threads},
+               {"ranks", summary.ranks},
                {"seed", summary.seed},
                {"parameters", summary.parameters},
                {"version", version()}};

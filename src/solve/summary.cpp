@@ -51,6 +51,7 @@ Summary summarize(const problem::Problem& problem, const TrainingResult& result,
   summary.device = machine.is_cuda ? "cuda" : "cpu";
   summary.precision = name_of(problem.plan().precision);
   summary.threads = machine.threads;
+  summary.ranks = machine.ranks;
   summary.seed = problem.plan().seed;
   for (int term = 0; term < std::ssize(problem.model().terms); ++term) {
     summary.terms.push_back({problem.model().terms[term].name, result.fresh_losses[term],

@@ -69,7 +69,7 @@ struct TrainingResult {
 };
 
 struct TrainingHooks {
-  std::function<std::unique_ptr<backend::Backend>(const ir::Model&, ir::Precision)> make_backend;
+  backend::MakeBackend make_backend;
   /// Called at least about once a second with the latest row; returning false interrupts.
   std::function<bool(const HistoryRow&)> progress;
   std::function<void(const std::string&)> log;

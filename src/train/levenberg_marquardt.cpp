@@ -60,7 +60,8 @@ Vector LevenbergMarquardt::linearize() {
 
 void LevenbergMarquardt::scale_rows(Vector scales) {
   scales_ = std::move(scales);
-  gram_ = scales_.size() < start_.size() ? backend::Gram::OfRows : backend::Gram::OfColumns;
+  const bool of_rows = scales_.size() < start_.size() && jacobian_->forms_gram_of_rows();
+  gram_ = of_rows ? backend::Gram::OfRows : backend::Gram::OfColumns;
   jacobian_->form_gram(scales_, gram_);
   const auto size = static_cast<double>(std::min(scales_.size(), start_.size()));
   multiply_adds_ +=

@@ -4,10 +4,10 @@
 //
 //   S(b) = -(JᵀJ + λI)⁻¹ Jᵀb = -Jᵀ(JJᵀ + λI)⁻¹ b,
 //
-// of which the smaller matrix is factored. The Gauss-Newton step v = S(r) soon leaves a network's
-// curved valley. So it is bent to second order (geodesic acceleration), and then corrected with the
-// same factor until the residuals are the r + Jv that it aimed for. The damping slows those
-// corrections down, which Anderson acceleration makes up for.
+// of which the smaller matrix is factored, if the backend can form it. The Gauss-Newton step v =
+// S(r) soon leaves a network's curved valley. So it is bent to second order (geodesic
+// acceleration), and then corrected with the same factor until the residuals are the r + Jv that it
+// aimed for. The damping slows those corrections down, which Anderson acceleration makes up for.
 
 #include <memory>
 #include <optional>

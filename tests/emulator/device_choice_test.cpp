@@ -32,7 +32,7 @@ std::string choice(const problem::Problem& problem, Device device, const emulato
   emulator::install(gpu);
   std::string said;
   const bool on_gpu =
-      chooses_gpu(problem, device, 8, [&](const std::string& line) { said += line; });
+      chooses_gpu(problem, device, {.threads = 8}, [&](const std::string& line) { said += line; });
   return (on_gpu ? "GPU: " : "CPU: ") + said;
 }
 

@@ -4,7 +4,7 @@
 
 #include "backend/cpu/cpu_jacobian.hpp"
 #include "backend/cpu/cpu_passes.hpp"
-#include "backend/cpu/gradient_statistics.hpp"
+#include "backend/gradient_statistics.hpp"
 
 namespace jetpinn::backend {
 namespace {

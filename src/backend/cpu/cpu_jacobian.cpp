@@ -75,6 +75,20 @@ class CpuJacobian final : public Jacobian {
                  of_rows ? columns_ : rows_, 1, 0, gram_);
   }
 
+  std::vector<double> read_gram() override {
+    std::vector<double> triangle;
+    triangle.reserve(static_cast<std::size_t>(size_) * (size_ + 1) / 2);
+    for (int row = 0; row < size_; ++row) {
+      triangle.insert(triangle.end(), gram_.at(row), gram_.at(row, row + 1));
+    }
+    return triangle;
+  }
+
+  void write_gram(std::span<const double> triangle) override {
+    const double* next = triangle.data();
+    for (int row = 0; row < size_; next += ++row) std::copy_n(next, row + 1, gram_.at(row));
+  }
+
   std::vector<double> times(std::span<const double> by_parameter) override {
     std::vector<double> product(rows_);
     split(rows_, columns_ * kStreamingCost, [&](int first, int end) {

@@ -25,6 +25,9 @@ CudaDevices find_cuda_devices();
 
 // The rest throw RunError if there is no GPU.
 
+/// Makes one of the usable GPUs the thread's current one. Successive turns go round them all.
+void take_cuda_device(int turn);
+
 /// Returns the GPU's free bytes. Also throws if it is taken, or cannot load this build's code.
 double start_cuda_device();
 

@@ -45,6 +45,21 @@ class CudaJacobian final : public backend::Jacobian {
     blas_.gram(jacobian_, of_rows, gram_);
   }
 
+  std::vector<double> read_gram() override {
+    const std::vector<double> matrix = download(device_, gram_.first, gram_.rows * gram_.pitch);
+    std::vector<double> triangle(gram_.rows * (gram_.rows + 1) / 2);
+    for_each_gram_entry(
+        [&](std::int64_t packed, std::int64_t at) { triangle[packed] = matrix[at]; });
+    return triangle;
+  }
+
+  void write_gram(std::span<const double> triangle) override {
+    std::vector<double> matrix(gram_.rows * gram_.pitch);
+    for_each_gram_entry(
+        [&](std::int64_t packed, std::int64_t at) { matrix[at] = triangle[packed]; });
+    arguments_.upload_to(gram_.first, matrix);
+  }
+
   std::vector<double> times(std::span<const double> by_parameter) override {
     return product(by_parameter, false);
   }
@@ -65,6 +80,16 @@ class CudaJacobian final : public backend::Jacobian {
   }
 
  private:
+  /// The device holds the upper triangle.
+  template <class Visit>
+  void for_each_gram_entry(Visit visit) const {
+    for (std::int64_t row = 0; row < gram_.rows; ++row) {
+      for (std::int64_t column = row; column < gram_.rows; ++column) {
+        visit(column * (column + 1) / 2 + row, row * gram_.pitch + column);
+      }
+    }
+  }
+
   void enqueue_rows(const Real* parameters, const JacobianTiling& tiling) {
     const Numbering blocks(tiling, &TermTiling::blocks);
     const JacobianPass<Real> pass{plans_.upload(model_, tiling),

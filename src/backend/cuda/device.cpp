@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -61,10 +62,10 @@ Survey survey(Search search) {
   return found;
 }
 
-Gpu find_gpu(Search search) {
+std::vector<Gpu> find_gpus(Search search) {
   const Survey found = survey(search);
   if (found.usable.empty()) throw RunError("cannot use a GPU: " + found.why_none);
-  return found.usable.front();
+  return found.usable;
 }
 
 }  // namespace
@@ -96,7 +97,7 @@ Visit::~Visit() {
 }
 
 Device::Device() {
-  const Gpu gpu = find_gpu(Search::FirstUsable);
+  const Gpu gpu = find_gpus(Search::FirstUsable).front();
   ordinal_ = gpu.ordinal;
   properties_ = gpu.properties;
   const Visit visit(*this);
@@ -105,7 +106,7 @@ Device::Device() {
 }
 
 Device::Device(cudaStream_t stream) : stream_(stream) {
-  const Gpu gpu = find_gpu(Search::Current);
+  const Gpu gpu = find_gpus(Search::Current).front();
   ordinal_ = gpu.ordinal;
   properties_ = gpu.properties;
 }
@@ -142,6 +143,12 @@ CudaDevices find_cuda_devices() {
                     gpu.multiProcessorCount, static_cast<double>(gpu.totalGlobalMem) / kGibibyte));
   }
   return devices;
+}
+
+void take_cuda_device(int turn) {
+  std::vector<cuda::Gpu> gpus = cuda::find_gpus(cuda::Search::All);
+  std::ranges::sort(gpus, {}, &cuda::Gpu::ordinal);
+  cuda::check(cudaSetDevice(gpus[turn % gpus.size()].ordinal), "start");
 }
 
 double start_cuda_device() {

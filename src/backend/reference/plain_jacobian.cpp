@@ -49,6 +49,20 @@ class PlainJacobian final : public Jacobian {
     for (const Vector& vector : vectors) gram_.push_back(product(vectors, vector));
   }
 
+  Vector read_gram() override {
+    Vector triangle;
+    for (std::size_t i = 0; i < gram_.size(); ++i) {
+      for (std::size_t j = 0; j <= i; ++j) triangle.push_back(gram_[i][j]);
+    }
+    return triangle;
+  }
+
+  void write_gram(std::span<const double> triangle) override {
+    for (std::size_t i = 0; i < gram_.size(); ++i) {
+      for (std::size_t j = 0; j <= i; ++j) gram_[i][j] = triangle[i * (i + 1) / 2 + j];
+    }
+  }
+
   Vector times(std::span<const double> by_parameter) override {
     return product(rows_, by_parameter);
   }

@@ -17,6 +17,8 @@ CudaDevices find_cuda_devices() {
   return {{}, "this build has no CUDA; build again with nvcc on the PATH"};
 }
 
+void take_cuda_device(int /*turn*/) { refuse(); }
+
 double start_cuda_device() { refuse(); }
 
 double cuda_workspace_bytes(const ir::Model& /*model*/, ir::Precision /*precision*/,
