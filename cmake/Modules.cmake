@@ -12,7 +12,8 @@ function(jetpinn_module name folder)
   jetpinn_precompile(jetpinn_${name} library)
 endfunction()
 
-# The GoogleTest program <name>_test, from the sources in one folder.
+# The GoogleTest program <name>_test, from the sources in one folder. It is started by the command
+# in the variable test_launcher, if that is set.
 function(jetpinn_test name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name}_test ${sources})
@@ -21,5 +22,5 @@ function(jetpinn_test name folder)
   # The time goes into the code under test; optimising the tests only slows the build.
   target_compile_options(${name}_test PRIVATE -O0)
   jetpinn_precompile(${name}_test tests)
-  add_test(NAME ${name} COMMAND ${name}_test)
+  add_test(NAME ${name} COMMAND ${test_launcher} $<TARGET_FILE:${name}_test>)
 endfunction()

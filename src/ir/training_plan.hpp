@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -10,7 +11,10 @@
 namespace jetpinn::ir {
 
 enum class Precision { F32, F64 };
+
+/// Checkpoints hold these numbers, so a new one goes last.
 enum class Optimizer { Adam, Lbfgs, Lm };
+inline constexpr std::array kOptimizerNames = {"adam", "lbfgs", "lm"};
 
 struct TrainingStage {
   Optimizer optimizer = Optimizer::Adam;

@@ -143,7 +143,7 @@ std::string describe_stage(const ir::TrainingStage& stage) {
   std::string text = optimizers().word(stage.optimizer) + ", " + counted(stage.steps, "step");
   if (stage.optimizer == ir::Optimizer::Lbfgs)
     return fmt::format("{}, history {}", text, stage.history);
-  if (stage.optimizer == ir::Optimizer::Lm) return text;
+  if (stage.optimizer != ir::Optimizer::Adam) return text;
   const math::LearningRate& rate = stage.learning_rate;
   text += fmt::format(", learning rate {}", rate.initial);
   if (rate.decay != 1)

@@ -190,8 +190,12 @@ Choices<geometry::Method> sampling_methods() {
 }
 
 Choices<ir::Optimizer> optimizers() {
-  using enum ir::Optimizer;
-  return {{"adam", "lbfgs", "lm"}, {Adam, Lbfgs, Lm}};
+  Choices<ir::Optimizer> choices;
+  for (const char* name : ir::kOptimizerNames) {
+    choices.values.push_back(static_cast<ir::Optimizer>(choices.words.size()));
+    choices.words.emplace_back(name);
+  }
+  return choices;
 }
 
 Choices<ir::Precision> precisions() {

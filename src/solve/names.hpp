@@ -2,7 +2,6 @@
 
 // The words that the result files use.
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -22,8 +21,7 @@ inline constexpr const char* kReportFile = "report.html";
 std::vector<std::string> result_file_names();
 
 inline const char* name_of(ir::Optimizer optimizer) {
-  constexpr std::array kNames = {"adam", "lbfgs", "lm"};
-  return kNames.at(static_cast<std::size_t>(optimizer));
+  return ir::kOptimizerNames.at(static_cast<std::size_t>(optimizer));
 }
 
 inline const char* name_of(ir::Precision precision) {

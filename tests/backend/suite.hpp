@@ -23,6 +23,7 @@ struct Candidate {
   std::function<std::unique_ptr<Backend>(const ir::Model&)> make;
   ir::Precision precision = ir::Precision::F64;
   std::string why_skipped = {};  // empty if it can run here
+  bool forms_gram_of_rows = true;
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Candidate& candidate) {

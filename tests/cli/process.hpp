@@ -23,10 +23,12 @@ struct Outcome {
 /// The real command, started by the shell in a scratch folder.
 class Process {
  public:
-  /// `setup` is shell text that comes first, such as "ulimit -f 0;".
-  Process(const Scratch& folder, const std::string& arguments, const std::string& setup = "") {
+  /// `setup` is shell text that comes first, such as "ulimit -f 0;", and `launcher` is such as
+  /// mpirun.
+  Process(const Scratch& folder, const std::string& arguments, const std::string& setup = "",
+          const std::string& launcher = "") {
     const std::string line = "cd '" + (folder / ".").string() + "' && echo $$ >&2 && " + setup +
-                             " exec '" JETPINN_COMMAND "' " + arguments;
+                             " exec " + launcher + " '" JETPINN_COMMAND "' " + arguments;
     const std::string out = "'" + (streams_ / "out").string() + "'";
     err_ = ::popen(("exec 2>&1 >" + out + "; " + line).c_str(), "r");
     if (err_ == nullptr) throw std::runtime_error("cannot start " + line);

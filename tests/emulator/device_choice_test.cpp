@@ -1,5 +1,6 @@
 #include "solve/device_choice.hpp"
 
+#include <cuda_runtime.h>
 #include <gtest/gtest.h>
 
 #include "jetpinn/error.hpp"
@@ -49,6 +50,20 @@ TEST(DeviceChoice, AutoLeavesTheDriverAloneForLittleWork) {
     EXPECT_STARTS(choice(large, Device::Auto), "GPU: training on emulator");
     EXPECT_EQ(choice(large, Device::Cpu), "CPU: ");
   }
+}
+
+TEST(DeviceChoice, RanksOnANodeTakeItsGpusInTurn) {
+  const auto gpu_of = [](mpi::Node node) {
+    emulator::install({.devices = 3});
+    EXPECT_EQ(cudaSetDevice(1), cudaSuccess);
+    EXPECT_TRUE(
+        chooses_gpu(problem_of(kLine), Device::Cuda, {false, 1, 8, node}, [](const auto&) {}));
+    int current = -1;
+    EXPECT_EQ(cudaGetDevice(&current), cudaSuccess);
+    return current;
+  };
+  for (int rank = 0; rank < 4; ++rank) EXPECT_EQ(gpu_of({rank, 4}), rank % 3);
+  EXPECT_EQ(gpu_of({0, 1}), 1) << "a rank alone on its node keeps its GPU";
 }
 
 TEST(DeviceChoice, OnlyAutoFallsBack) {

@@ -38,14 +38,11 @@ Vector Share::perform(const Order& order, std::span<const double> input) {
       return {};
     case Task::Times: {
       const Vector factor = from_first(input);
-      return collect(link_, jacobian_rows_,
-                     agreed([&] { return jacobian_->times(factor); }));
+      return collect(link_, jacobian_rows_, agreed([&] { return jacobian_->times(factor); }));
     }
     case Task::TransposedTimes: {
       const Vector factor = deal(link_, jacobian_rows_, input);
-      return summed([&] {
-        return jacobian_->transposed_times(factor);
-      });
+      return summed([&] { return jacobian_->transposed_times(factor); });
     }
     default:
       break;

@@ -105,7 +105,6 @@ class Descent {
   train::Balance balance_;
   Choice choice_;
   std::vector<ir::Points> pools_;  // by term; only kept ones last
-
   std::vector<ir::Points> points_;
   std::vector<train::TermRows> rows_;
   double pass_cost_ = 0;

@@ -24,7 +24,7 @@ void visit_history(const io::Archive& archive, std::vector<HistoryRow>& rows, st
   const std::size_t width = 4 + 2 * terms;
   archive.require(table.size() % width == 0);
   for (const double* at = table.data(); at != table.data() + table.size(); at += width) {
-    archive.require(at[2] >= 0 && at[2] <= static_cast<double>(ir::Optimizer::Lm));
+    archive.require(at[2] >= 0 && at[2] < ir::kOptimizerNames.size());
     rows.push_back({static_cast<std::int64_t>(at[0]),
                     at[1],
                     static_cast<ir::Optimizer>(at[2]),

@@ -33,6 +33,13 @@ int worst_term(const problem::Problem& problem, const std::vector<double>& losse
   return worst;
 }
 
+/// For what more training cannot change. `why` goes on from the assessment's "but".
+void give_up(Verdict& verdict, const std::string& why) {
+  verdict.converged = false;
+  verdict.hopeless = true;
+  verdict.assessment += ", but " + why;
+}
+
 }  // namespace
 
 void Verdict::visit(const io::Archive& archive, const problem::Problem& problem) {
@@ -156,13 +163,11 @@ void Judge::check_error(const std::vector<double>& parameters, const DescentStat
     verdict.converged = false;
     verdict.assessment += ", but the residuals' derivatives are not finite, so it proves nothing";
   } else if (factor > kUndetermined) {
-    verdict.converged = false;
-    verdict.hopeless = true;
-    verdict.assessment += fmt::format(
-        ", but the problem hardly determines its solution, if at all: a change in a field or an "
-        "unknown shows {:.0e} times "
-        "smaller in the residuals. Look for a missing condition",
-        factor);
+    give_up(verdict,
+            fmt::format(
+                "the problem hardly determines its solution, if at all: a change in a field or an "
+                "unknown shows {:.0e} times smaller in the residuals. Look for a missing condition",
+                factor));
   } else if (error > allowed) {
     verdict.converged = false;
     verdict.excess = error / allowed;
@@ -180,13 +185,10 @@ void Judge::check_integrals(const std::vector<double>& parameters, double tolera
       // The tolerance does not bind the data.
       const bool is_data = problem_.term_points(error.term).is_data;
       if (error.rms <= (is_data ? allowed_error(tolerance) : tolerance)) continue;
-      verdict.converged = false;
-      verdict.hopeless = true;
-      verdict.assessment += fmt::format(
-          ", but the integrals in {} are too coarse: twice the nodes move its residual by {:.0e}. "
-          "Give more, as in integral(e, x, a, b, 200), or split the interval where the integrand "
-          "is sharp",
-          problem_.model().terms[error.term].name, error.rms);
+      give_up(verdict, fmt::format("the integrals in {} are too coarse: twice the nodes move its "
+                                   "residual by {:.0e}. Give more, as in integral(e, x, a, b, "
+                                   "200), or split the interval where the integrand is sharp",
+                                   problem_.model().terms[error.term].name, error.rms));
       return;
     }
   } catch (const InputError&) {
@@ -205,16 +207,14 @@ Verdict Judge::judge(const std::vector<double>& parameters, std::optional<double
                   problem_.model().terms[worst_term(problem_, verdict.losses)].name,
                   state.fading.corners().empty() ? "" : ", faded near singular corners");
   if (const auto missing = problem_.missing_condition()) {
-    verdict.hopeless = true;
-    verdict.assessment += ", but the solution is not unique: " + *missing;
+    give_up(verdict, "the solution is not unique: " + *missing);
     return verdict;
   }
   if (!tolerance || verdict.fault) return verdict;
   if (zero_would_pass(*tolerance)) {
-    verdict.hopeless = true;
-    verdict.assessment +=
-        ", but that proves nothing, since zero would meet the tolerance too: add a condition that "
-        "rules zero out, or tighten the tolerance";
+    give_up(verdict,
+            "that proves nothing, since zero would meet the tolerance too: add a condition that "
+            "rules zero out, or tighten the tolerance");
     return verdict;
   }
   verdict.excess = residual / *tolerance;

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "geometry/unit_points.hpp"
-
 #include "solve/training/field_probe.hpp"
 
 namespace jetpinn::solver {

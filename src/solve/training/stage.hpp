@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -32,5 +33,11 @@ class Stage {
 std::unique_ptr<Stage> make_adam_stage(const ir::TrainingStage& plan, StageBench& bench);
 std::unique_ptr<Stage> make_lbfgs_stage(const ir::TrainingStage& plan, StageBench& bench);
 std::unique_ptr<Stage> make_lm_stage(const ir::TrainingStage& plan, StageBench& bench);
+
+inline std::unique_ptr<Stage> make_stage(const ir::TrainingStage& plan, StageBench& bench) {
+  constexpr std::array kMakers = {make_adam_stage, make_lbfgs_stage, make_lm_stage};
+  static_assert(kMakers.size() == ir::kOptimizerNames.size());
+  return kMakers.at(static_cast<std::size_t>(plan.optimizer))(plan, bench);
+}
 
 }  // namespace jetpinn::solver

@@ -37,7 +37,7 @@ class StagedRun final : public Run {
     } else if (bench_.has_ended()) {
       return false;
     } else if (!stage_) {
-      open_stage();
+      stage_ = make_stage(stages_[index_], bench_);
       bench_.state().optimizer = stages_[index_].optimizer;
       bench_.state().is_stalled = false;
     } else if (!stage_->is_over()) {
@@ -73,7 +73,7 @@ class StagedRun final : public Run {
     bool is_open = stage_ != nullptr;
     archive("is_open", is_open);
     if (!is_open) return;
-    if (!stage_) open_stage();
+    if (!stage_) stage_ = make_stage(stages_[index_], bench_);
     archive("optimizer_state", *stage_);
   }
 
@@ -81,8 +81,8 @@ class StagedRun final : public Run {
     for (std::size_t k = 0; k < std::min(index_, earlier.steps.size()); ++k) {
       if (stages_[k].steps == earlier.steps[k]) continue;
       throw InputError(fmt::format(
-          "train.{0} is over after its {1} steps, so --resume cannot give it more; raise those of "
-          "a later stage, or start from this result with --from",
+          "train.{0} is over after its {1} steps, so resuming cannot give it more; raise those of "
+          "a later stage, or start a new run from this result",
           k, earlier.steps[k]));
     }
     if (earlier.tolerance != bench_.plan().tolerance) bench_.reopen();
@@ -90,14 +90,6 @@ class StagedRun final : public Run {
   }
 
  private:
-  void open_stage() {
-    const ir::TrainingStage& plan = stages_[index_];
-    const auto make = plan.optimizer == ir::Optimizer::Adam    ? make_adam_stage
-                      : plan.optimizer == ir::Optimizer::Lbfgs ? make_lbfgs_stage
-                                                               : make_lm_stage;
-    stage_ = make(plan, bench_);
-  }
-
   std::vector<ir::TrainingStage> stages_;
   std::vector<double> start_;
   bool is_last_;

@@ -23,13 +23,13 @@ Budget budget_of(const ir::TrainingPlan& plan) {
 void refuse_less(const io::Archive& archive, const Budget& earlier, const Budget& budget) {
   archive.require(earlier.steps.size() == budget.steps.size());
   if (earlier.tolerance && budget.tolerance > earlier.tolerance) {
-    archive.refuse(fmt::format("the tolerance was {}, and --resume allows only a tighter one",
+    archive.refuse(fmt::format("the tolerance was {}, and resuming allows only a tighter one",
                                *earlier.tolerance));
   }
   for (std::size_t k = 0; k < budget.steps.size(); ++k) {
     if (budget.steps[k] >= earlier.steps[k]) continue;
     archive.refuse(
-        fmt::format("train.{}.steps was {}, and --resume allows only more", k, earlier.steps[k]));
+        fmt::format("train.{}.steps was {}, and resuming allows only more", k, earlier.steps[k]));
   }
 }
 

@@ -9,7 +9,11 @@ namespace {
 
 using network::Kind;
 
-constexpr Gram kGrams[] = {Gram::OfColumns, Gram::OfRows};
+/// Those that the candidate forms. The reference then keeps to them too.
+std::vector<Gram> grams() {
+  if (!BackendSuite::GetParam().forms_gram_of_rows) return {Gram::OfColumns};
+  return {Gram::OfColumns, Gram::OfRows};
+}
 
 using JacobianScript = std::function<void(Backend&, Jacobian&, const Case&, Record&)>;
 
@@ -88,7 +92,7 @@ void record_algebra(Jacobian& jacobian, const Formed& formed, const Case& proble
 
 void record_both_grams(Backend& /*backend*/, Jacobian& jacobian, const Case& problem,
                        Record& record) {
-  for (const Gram gram : kGrams) {
+  for (const Gram gram : grams()) {
     const Vector norms = jacobian.evaluate(kParameters);
     add_by_equation(record, "norms", problem, norms);
     record_algebra(jacobian, form(jacobian, norms, problem, gram), problem, record);
@@ -174,6 +178,23 @@ TEST_P(BackendSuite, AJacobianWithoutRowsIsZero) {
   expect_close(jacobian->solve(problem.parameters), problem.parameters, 0);
 }
 
+TEST_P(BackendSuite, AGramMatrixCanBeReadAndReplaced) {
+  expect_jacobian_like_reference(
+      GetParam(), two_terms("triangle"),
+      [](Backend&, Jacobian& jacobian, const Case& problem, Record& record) {
+        const Formed formed =
+            form(jacobian, jacobian.evaluate(kParameters), problem, Gram::OfColumns);
+        Vector triangle = jacobian.read_gram();
+        record.add("triangle", triangle);
+        const Vector row = random_vector(formed.size, 28);
+        for (std::size_t i = 0; i < formed.size; ++i) {
+          for (std::size_t j = 0; j <= i; ++j) triangle.at(i * (i + 1) / 2 + j) += row[i] * row[j];
+        }
+        jacobian.write_gram(triangle);
+        record_solution(jacobian, formed, record);
+      });
+}
+
 TEST_P(BackendSuite, JacobianOfManyRows) {
   const Case problem = make_case("2062 by 13", {{{Kind::Mlp, 3, 1}}}, {{{0}, {}, 1031}});
   expect_jacobian_like_reference(
@@ -218,7 +239,7 @@ TEST_P(BackendSuite, AFailedFactorisationLeavesNoTrace) {
         Vector spoilt = problem.parameters;
         spoilt[0] = NAN;
         backend.write(kMean, spoilt);
-        for (const Gram gram : kGrams) {
+        for (const Gram gram : grams()) {
           form(jacobian, jacobian.evaluate(kMean), problem, gram);
           EXPECT_FALSE(jacobian.factor(1));
           const Formed formed = form(jacobian, jacobian.evaluate(kParameters), problem, gram);
