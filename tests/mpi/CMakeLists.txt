@@ -10,10 +10,9 @@ set(three_ranks ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
 block()
   set(test_launcher ${three_ranks})
   jetpinn_test(mpi_backend backend
-    jetpinn_backend_suite jetpinn_shared jetpinn_cpu jetpinn_cuda_emulated MPI::MPI_CXX)
+    jetpinn_backend_suite jetpinn_shared jetpinn_cpu jetpinn_cuda_emulated jetpinn_mpi_link)
   jetpinn_test(mpi_library library jetpinn jetpinn_io MPI::MPI_CXX)
 endblock()
-target_sources(mpi_backend_test PRIVATE ${PROJECT_SOURCE_DIR}/src/mpi/module/mpi_link.cpp)
 
 jetpinn_test(mpi_command command)
 add_dependencies(mpi_command_test jetpinn_cli)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solve/training/stage_bench.hpp"
 #include "train/adaptive_sampling.hpp"
 
 namespace jetpinn::solver {
@@ -63,7 +64,7 @@ void TrainingPoints::visit(const io::Archive& archive) {
   Pool pool = loaded_.value_or(Pool{});
   archive("first_batch", pool.first);
   archive("batches", pool.count);
-  archive.require(pool.count > 0);
+  archive.require(pool.count > 0 && pool.count <= StageBench::kStepsPerRow);
   if (adaptive_) archive.sized("chosen_by", chosen_by_, problem_.model().parameter_count);
   if (!archive.is_reading()) return;
   if (adaptive_) backend_.write(parameters_, chosen_by_);

@@ -40,6 +40,8 @@ class Search {
   /// Ends the pause and forgets the verdicts, for another tolerance.
   void reopen();
 
+  bool has_attempt() const { return attempt_ != nullptr; }
+
   // After the start.
   double spent() const { return state_.spent + attempt_->multiply_adds(); }
   double score() const { return attempt_->score(); }

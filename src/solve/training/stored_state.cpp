@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "problem/networks.hpp"
 #include "problem/options.hpp"
 #include "solve/training/windows.hpp"
 
@@ -31,7 +32,9 @@ void visit_architecture(const io::Archive& archive, network::Architecture& a) {
   archive("frequency", a.frequency);
   archive("free_size", a.free_size);
   archive("free_activation", a.free_activation);
-  archive.require(a.width > 0 && a.depth > 0 && a.fourier.features >= 0);
+  archive.require(a.width > 0 && a.width <= network::kMaxWidth && a.depth > 0 &&
+                  a.depth <= network::kMaxDepth && a.fourier.features >= 0 &&
+                  a.fourier.features <= problem::kMaxFourierFeatures);
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ class WholeFirst final : public Run {
     state_.visit(archive);
     archive("whole", search_);
     if (state_.phase != Phase::Windows) return;
-    archive.require(!search_.windows().empty());
+    archive.require(search_.has_attempt());
     if (!march_) make_march();
     archive("windows", *march_);
   }

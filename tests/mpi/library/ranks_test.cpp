@@ -80,7 +80,7 @@ TEST_F(SharedRun, TenStepsAreTheSameOnOneTwoAndThreeRanks) {
       {"adam", 1e-10}, {"lbfgs", 1e-10}, {"lm", 1e-6}};
   for (const auto& [optimizer, tolerance] : optimizers) {
     const std::string train = std::string("train=[{optimizer='") + optimizer + "', steps=10}]";
-    for (const char* setting : {"sampling.resample_every=3", "sampling.adaptive=true",
+    for (const char* setting : {"sampling.every=3", "sampling.adaptive=true",
                                 "sampling.interior=2", "time.windows=2", "time.stages=3"}) {
       SCOPED_TRACE(train + " " + setting);
       expect_same_steps(heat("", {train, setting}), tolerance);

@@ -10,7 +10,7 @@
 #include <exception>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "bench/lm/timed_backend.hpp"
+#include "bench/timed_backend.hpp"
 #include "io/files.hpp"
 #include "solve/training.hpp"
 
@@ -70,7 +70,7 @@ void print_row(const std::filesystem::path& file, const std::string& width, doub
   const auto [parts, seconds] = time_iterations(problem);
   fmt::print("| {} |", problem.model().parameter_count);
   double rest = seconds;
-  for (const Tally& part : parts) {
+  for (const Tally& part : std::span(parts).first(kOtherPasses)) {
     fmt::print(" {:.1f} |", 1e3 * part.seconds / kTimed);
     rest -= part.seconds;
   }
