@@ -10,7 +10,7 @@ set(three_ranks ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
 block()
   set(test_launcher ${three_ranks})
   jetpinn_test(mpi_backend backend
-    jetpinn_backend_suite jetpinn_shared jetpinn_cpu jetpinn_cuda_emulated jetpinn_mpi_link)
+    jetpinn_backend_suite jetpinn_jets jetpinn_shared jetpinn_cuda_emulated jetpinn_mpi_link)
   jetpinn_test(mpi_library library jetpinn jetpinn_io MPI::MPI_CXX)
 endblock()
 

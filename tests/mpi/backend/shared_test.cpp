@@ -67,6 +67,8 @@ INSTANTIATE_TEST_SUITE_P(Ranks, BackendSuite,
                                          shared("f32", ir::Precision::F32)),
                          testing::PrintToStringParamName());
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(JetsSuite);  // the kernels alone know no ranks
+
 int run_tests() {
   const std::unique_ptr<mpi::Link> link(mpi::jetpinn_mpi_join(nullptr));
   emulator::install({.multiprocessors = 2});
