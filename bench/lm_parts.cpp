@@ -12,7 +12,7 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "bench/timed_backend.hpp"
 #include "io/files.hpp"
-#include "solve/training.hpp"
+#include "solve/training/training.hpp"
 
 namespace jetpinn::bench {
 namespace {

@@ -13,7 +13,7 @@
 #include "bench/ranks/counted_link.hpp"
 #include "io/files.hpp"
 #include "jetpinn/error.hpp"
-#include "solve/training.hpp"
+#include "solve/training/training.hpp"
 
 namespace jetpinn::bench {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "geometry/place.hpp"
 #include "problem/statement.hpp"
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 #include "report/mesh/grid_lines.hpp"
 
 namespace jetpinn::report {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 #include "report/rows.hpp"
 
 namespace jetpinn::report {

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 #include "report/slices.hpp"
 #include "report/svg/color_map.hpp"
 

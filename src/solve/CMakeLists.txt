@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp training/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp training/*.cpp window/*.cpp)
 add_library(jetpinn_solve OBJECT ${sources})
 target_link_libraries(jetpinn_solve PUBLIC
   jetpinn_problem jetpinn_report jetpinn_train jetpinn_io jetpinn_cpu jetpinn_cuda jetpinn_shared)

@@ -13,7 +13,7 @@
 #include "solve/reference.hpp"
 #include "solve/shared_evaluator.hpp"
 #include "solve/trained_model.hpp"
-#include "solve/training.hpp"
+#include "solve/training/training.hpp"
 
 namespace jetpinn::solver {
 

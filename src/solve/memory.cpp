@@ -176,8 +176,6 @@ std::string compare(const Needs& needs, const Machine& machine, const io::Memory
 
 }  // namespace
 
-double available_memory() { return io::memory_limit().bytes; }
-
 std::string describe_memory(const problem::Problem& problem, const Machine& machine) {
   return compare(needs_of(problem, machine), machine, io::memory_limit(reserved_bytes(machine)));
 }

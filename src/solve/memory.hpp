@@ -10,9 +10,6 @@
 
 namespace jetpinn::solver {
 
-/// The bytes of main memory that this process can still have.
-double available_memory();
-
 /// Such as "about 42 MB on the CPU with 8 threads, where 16.7 GB can be had".
 std::string describe_memory(const problem::Problem& problem, const Machine& machine);
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "solve/training.hpp"
+#include "solve/window/window.hpp"
 
 namespace jetpinn::solver {
 

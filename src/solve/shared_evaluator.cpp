@@ -9,7 +9,7 @@
 #include <limits>
 #include <utility>
 
-#include "solve/window_evaluator.hpp"
+#include "solve/window/window_evaluator.hpp"
 
 namespace jetpinn::solver {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "jetpinn/summary.hpp"
 #include "solve/memory.hpp"
-#include "solve/training.hpp"
+#include "solve/training/training.hpp"
 
 namespace jetpinn::solver {
 

@@ -4,10 +4,6 @@
 
 namespace jetpinn::solver {
 
-const std::vector<double>& constants_of(const Window& window) {
-  return window.constants.empty() ? window.problem.model().derived : window.constants;
-}
-
 std::optional<std::size_t> time_axis(const problem::Problem& problem) {
   return problem.statement().time_axis();
 }

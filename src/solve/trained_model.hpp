@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "problem/problem.hpp"
-#include "solve/training.hpp"
+#include "solve/window/window.hpp"
 
 namespace jetpinn::solver {
 
@@ -13,9 +12,6 @@ struct TrainedModel {
   problem::Problem problem;     // over the whole time axis
   std::vector<Window> windows;  // at least one, in order of time; they may end early
 };
-
-/// The weights that are not trained, such as Fourier frequencies.
-const std::vector<double>& constants_of(const Window& window);
 
 /// The position of the axis `t`, if there is one.
 std::optional<std::size_t> time_axis(const problem::Problem& problem);

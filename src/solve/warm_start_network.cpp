@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "jetpinn/error.hpp"
 #include "problem/statement.hpp"
 #include "solve/trained_model.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "solve/training.hpp"
+#include "solve/window/window.hpp"
 
 namespace jetpinn::solver {
 

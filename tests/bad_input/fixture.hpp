@@ -36,7 +36,7 @@ struct Refusal {
 };
 
 /// A folder in which `out` holds an earlier result.
-class BadInput : public testing::Test {
+class BadInput : public CommandTest {
  protected:
   BadInput() {
     static const Files first = [this] {
@@ -65,12 +65,6 @@ class BadInput : public testing::Test {
     scratch.write("p.toml", text);
   }
 
-  Outcome run(int status, const std::string& arguments, const std::string& setup = "") const {
-    Outcome outcome = Process(scratch, arguments, setup).finish();
-    EXPECT_EQ(outcome.status, status) << arguments << '\n' << outcome.out << outcome.err;
-    return outcome;
-  }
-
   /// The command must end with `status`, say all `parts`, and leave the earlier result alone.
   void expect_failure(int status, const std::string& arguments, const Lines& parts,
                       const std::string& setup = "") const {
@@ -97,8 +91,6 @@ class BadInput : public testing::Test {
       EXPECT_HAS(message, entry.cause);
     }
   }
-
-  Scratch scratch;
 
  private:
   using Files = std::map<std::string, std::string>;

@@ -22,16 +22,10 @@ const std::set<std::string> kResultFiles = {"checkpoint.safetensors",
                                             "solution.vtu",
                                             "summary.json"};
 
-class CommandLine : public testing::Test {
+class CommandLine : public CommandTest {
  protected:
   CommandLine() {
     scratch.write("heat.toml", kHeatProblem + "[reference]\nu = 'exp(-0.1*pi^2*t)*sin(pi*x)'\n");
-  }
-
-  Outcome run(int status, const std::string& arguments, const std::string& setup = "") const {
-    Outcome outcome = Process(scratch, arguments, setup).finish();
-    EXPECT_EQ(outcome.status, status) << arguments << '\n' << outcome.out << outcome.err;
-    return outcome;
   }
 
   nlohmann::json summary() const { return nlohmann::json::parse(scratch.read("out/summary.json")); }
@@ -43,8 +37,6 @@ class CommandLine : public testing::Test {
     }
     return bytes;
   }
-
-  Scratch scratch;
 };
 
 TEST_F(CommandLine, SolveWritesTheResult) {

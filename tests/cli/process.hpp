@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,6 +71,19 @@ class Process {
   std::FILE* err_ = nullptr;
   std::string err_text_;
   pid_t id_ = 0;
+};
+
+class CommandTest : public testing::Test {
+ protected:
+  /// The command must end with `status`.
+  Outcome run(int status, const std::string& arguments, const std::string& setup = "",
+              const std::string& launcher = "") const {
+    Outcome outcome = Process(scratch, arguments, setup, launcher).finish();
+    EXPECT_EQ(outcome.status, status) << arguments << '\n' << outcome.out << outcome.err;
+    return outcome;
+  }
+
+  Scratch scratch;
 };
 
 }  // namespace jetpinn::test

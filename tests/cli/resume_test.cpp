@@ -14,24 +14,16 @@ namespace {
 const std::string kSolve = "solve heat.toml --device cpu --threads 1 ";
 const std::string kEndless = kSolve + "--set train.0.steps=1e9 ";
 
-class Checkpoints : public testing::Test {
+class Checkpoints : public CommandTest {
  protected:
   Checkpoints() {
     scratch.write("heat.toml", kHeatProblem);
     scratch.write("points.csv", "x,t\n0.5,0.1\n");
   }
 
-  Outcome run(int status, const std::string& arguments, const std::string& setup = "") const {
-    Outcome outcome = Process(scratch, arguments, setup).finish();
-    EXPECT_EQ(outcome.status, status) << arguments << '\n' << outcome.out << outcome.err;
-    return outcome;
-  }
-
   std::string model(const std::string& folder) const {
     return scratch.read(folder + "/model.safetensors");
   }
-
-  Scratch scratch;
 };
 
 // JETPINN_KILLS=100 makes it thorough.

@@ -44,7 +44,8 @@ class Subproject(TestCase):
                     self.assertGreater(flags.index("-Wno-error"), flags.index("-Werror"))
 
         targets = run(folder, "ninja", "-t", "targets", "all")
-        self.assertEqual(set(re.findall(r"(\w+)\.so\b", targets)), {"libjetpinn"})
+        libraries = set(re.findall(r"(lib\w+)[-\d.]*\.so\b", targets))
+        self.assertEqual(libraries - {"libjetpinn_mpi"}, {"libjetpinn"})
         self.assertIn("Total Tests: 0", run(folder, "ctest", "--show-only"))
         run(folder, "cmake", "--install", ".", "--prefix", "installed")
         self.assertFalse((folder / "installed").exists())

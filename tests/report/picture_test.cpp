@@ -7,7 +7,7 @@
 #include <cmath>
 #include <map>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 #include "report/svg/colors.hpp"
 #include "report/svg/line_chart.hpp"
 #include "tests/report/support.hpp"

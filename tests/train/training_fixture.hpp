@@ -8,8 +8,8 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "solve/shared_evaluator.hpp"
-#include "solve/training.hpp"
-#include "solve/window_evaluator.hpp"
+#include "solve/training/training.hpp"
+#include "solve/window/window_evaluator.hpp"
 
 namespace jetpinn::solver {
 

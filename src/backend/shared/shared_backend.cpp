@@ -15,6 +15,8 @@ using shared::Share;
 using shared::Task;
 using Vector = Share::Vector;
 
+double to_single(double value) { return static_cast<float>(value); }
+
 /// The rows stay on the ranks that computed them. Rank 0 alone factors the sum of their JᵀJ.
 class SharedJacobian final : public Jacobian {
  public:
@@ -55,7 +57,8 @@ class SharedJacobian final : public Jacobian {
 class SharedBackend final : public Backend {
  public:
   SharedBackend(Crew& crew, const ir::Model& model, ir::Precision precision)
-      : multipliers_(model.terms.size(), 1),
+      : precision_(precision),
+        multipliers_(model.terms.size(), 1),
         statistics_(ir::weight_tensors(model)),
         crew_(crew),
         share_(crew.open(model, precision)),
@@ -119,6 +122,11 @@ class SharedBackend final : public Backend {
       for (std::size_t i = 0; i < parameters.size(); ++i) {
         math::adam_update(factors, slopes[i], mean[i], mean_square[i], parameters[i]);
       }
+      // As the vectors will hold them, so that it makes no difference where a call ends.
+      for (Vector* state : {&parameters, &mean, &mean_square}) {
+        if (precision_ == ir::Precision::F32)
+          std::ranges::transform(*state, state->begin(), to_single);
+      }
     }
     write(steps.parameters, parameters);
     write(steps.mean, mean);
@@ -160,6 +168,7 @@ class SharedBackend final : public Backend {
     return total;
   }
 
+  ir::Precision precision_;
   Vector multipliers_;
   GradientStatistics<double> statistics_;
   Crew& crew_;

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 
 namespace jetpinn::report {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 
 namespace jetpinn::report {
 namespace {

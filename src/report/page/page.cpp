@@ -1,6 +1,6 @@
 #include <exception>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 #include "report/page/html.hpp"
 #include "report/page/sections.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "problem/portable_source.hpp"
 #include "problem/statement.hpp"
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 #include "report/page/html.hpp"
 #include "report/page/sections.hpp"
 

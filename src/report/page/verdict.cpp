@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "problem/statement.hpp"
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 #include "report/page/html.hpp"
 #include "report/page/sections.hpp"
 

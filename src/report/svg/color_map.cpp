@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 
 namespace jetpinn::report {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 
 namespace jetpinn::report {
 namespace {

@@ -9,7 +9,7 @@
 #include <stb_image_write.h>
 
 #include "jetpinn/error.hpp"
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 
 namespace jetpinn::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 
 namespace jetpinn::report {
 namespace {

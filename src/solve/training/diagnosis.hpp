@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "solve/training.hpp"
+#include "solve/training/training.hpp"
 
 namespace jetpinn::solver {
 

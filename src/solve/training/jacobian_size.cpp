@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "solve/memory.hpp"
+#include "io/memory_limit.hpp"
 
 namespace jetpinn::solver {
 namespace {
@@ -71,7 +71,7 @@ Work work_allowed(const ir::TrainingPlan& plan) {
 bool jacobian_is_affordable(const problem::Problem& problem, Counts counts) {
   const IterationCost cost = iteration_cost(problem, counts);
   return cost.multiply_adds <= work_allowed(problem.plan()).at_once &&
-         3 * cost.bytes <= available_memory();
+         3 * cost.bytes <= io::memory_limit().bytes;
 }
 
 bool suits_default_strategy(const problem::Problem& problem) {

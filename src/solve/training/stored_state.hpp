@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/archive.hpp"
-#include "solve/training.hpp"
+#include "solve/training/training.hpp"
 
 namespace jetpinn::solver {
 

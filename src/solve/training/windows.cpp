@@ -5,7 +5,7 @@
 
 #include "solve/training/field_probe.hpp"
 #include "solve/training/sensitivity.hpp"
-#include "solve/window_evaluator.hpp"
+#include "solve/window/window_evaluator.hpp"
 
 namespace jetpinn::solver {
 namespace {

@@ -20,7 +20,7 @@ int count_of(const std::string& part, const std::string& text) {
   return count;
 }
 
-class Mpirun : public testing::Test {
+class Mpirun : public CommandTest {
  protected:
   Mpirun() {
     // So slow that rounding stays rounding, however many steps a run gets to take.
@@ -35,10 +35,8 @@ class Mpirun : public testing::Test {
     return JETPINN_MPIRUN " -n " + std::to_string(ranks) + " sh rank.sh";
   }
 
-  Outcome run(int status, const std::string& launcher, const std::string& arguments) const {
-    Outcome outcome = Process(scratch, arguments, "", launcher).finish();
-    EXPECT_EQ(outcome.status, status) << arguments << '\n' << outcome.out << outcome.err;
-    return outcome;
+  Outcome run_on(int ranks, int status, const std::string& arguments) const {
+    return run(status, arguments, "", on(ranks));
   }
 
   void signal_rank(int rank, int signal) const {
@@ -46,40 +44,37 @@ class Mpirun : public testing::Test {
   }
 
   double value_in(const std::string& folder) const {
-    const std::string table = run(0, "", "eval " + folder + " points.csv").out;
+    const std::string table = run(0, "eval " + folder + " points.csv").out;
     return std::stod(table.substr(table.rfind(',') + 1));
   }
 
   /// Its checkpoint must lead, on other ranks, to what an unbroken run on one gives.
   void expect_to_resume_on(int ranks) const {
-    const std::string stopped = run(3, on(ranks), kEndless + "--resume --max-seconds 1e-9").out;
+    const std::string stopped = run_on(ranks, 3, kEndless + "--resume --max-seconds 1e-9").out;
     const int steps = std::stoi(stopped.substr(stopped.find("\nsteps") + 6));
     EXPECT_GT(steps, 1);
-    run(0, "",
-        "solve heat.toml --device cpu -o whole --set train.0.steps=" + std::to_string(steps));
+    run(0, "solve heat.toml --device cpu -o whole --set train.0.steps=" + std::to_string(steps));
     EXPECT_NEAR(value_in("out"), value_in("whole"), 1e-8);
   }
-
-  Scratch scratch;
 };
 
 TEST_F(Mpirun, OneRankReportsAndWrites) {
-  const Outcome outcome = run(0, on(3), kSolve);
+  const Outcome outcome = run_on(3, 0, kSolve);
   EXPECT_EQ(count_of("ending ", outcome.out), 1) << outcome.out;
   EXPECT_EQ(count_of("training on", outcome.err), 1) << outcome.err;
   EXPECT_THAT(scratch.read("out/summary.json"), HasSubstr("\"ranks\": 3"));
-  run(0, "", "solve heat.toml --device cpu -o alone");
+  run(0, "solve heat.toml --device cpu -o alone");
   EXPECT_EQ(scratch.list("out"), scratch.list("alone"));
   EXPECT_NEAR(value_in("out"), value_in("alone"), 1e-10);
 
   const std::string model = scratch.read("out/model.safetensors");
-  EXPECT_EQ(count_of("already holds a result", run(2, on(2), kSolve).err), 1);
+  EXPECT_EQ(count_of("already holds a result", run_on(2, 2, kSolve).err), 1);
   EXPECT_TRUE(scratch.read("out/model.safetensors") == model);
 }
 
 TEST_F(Mpirun, ARankThatCannotStartEndsTheJobWithItsReason) {
   scratch.write("setup1", "cd /");
-  EXPECT_THAT(run(2, on(2), kSolve).err, HasSubstr("error: rank 1: heat.toml"));
+  EXPECT_THAT(run_on(2, 2, kSolve).err, HasSubstr("error: rank 1: heat.toml"));
   EXPECT_FALSE(scratch.has("out"));
 }
 
@@ -118,14 +113,14 @@ TEST_F(Mpirun, RanksCanWorkAlone) {
     scratch.write("setup" + rank, R"(set -- "$@" --seed $rank -o out$rank)");
   }
   const std::string solve = "solve heat.toml --device cpu ";
-  EXPECT_THAT(run(2, on(2), solve).err, HasSubstr("rank 1: its problem is not that of rank 0"));
-  run(0, on(2), solve + "--no-mpi");
+  EXPECT_THAT(run_on(2, 2, solve).err, HasSubstr("rank 1: its problem is not that of rank 0"));
+  run_on(2, 0, solve + "--no-mpi");
   EXPECT_NE(value_in("out0"), value_in("out1"));
 }
 
 TEST_F(Mpirun, APlainRunDoesNotLoadMpi) {
   const auto loaded = [&](const std::string& launcher) {
-    return run(0, launcher + " env LD_DEBUG=files", kSolve + "--overwrite").err;
+    return run(0, kSolve + "--overwrite", "", launcher + " env LD_DEBUG=files").err;
   };
   EXPECT_THAT(loaded(""), Not(HasSubstr("libmpi")));
   EXPECT_THAT(loaded(on(2)), HasSubstr("libmpi"));

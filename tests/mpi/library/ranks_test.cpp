@@ -66,7 +66,7 @@ class SharedRun : public Api {
     return Problem::load(scratch.write("oscillator.toml", R"(fields = 'u'
       equations = 'u_tt + 9*u = 0'
       conditions = [{ on = 't = 0', equations = 'u_t = 1' },
-                    { on = 't > 0.9', equations = 'u = sin(3*t)/3', points = 2 }]
+                    { on = 'interior and t > 0.9', equations = 'u = sin(3*t)/3', points = 2 }]
       domain.t = [0, 1]
       network = { width = 5, depth = 2 }
       sampling.interior = 50
@@ -80,7 +80,7 @@ TEST_F(SharedRun, TenStepsAreTheSameOnOneTwoAndThreeRanks) {
       {"adam", 1e-10}, {"lbfgs", 1e-10}, {"lm", 1e-6}};
   for (const auto& [optimizer, tolerance] : optimizers) {
     const std::string train = std::string("train=[{optimizer='") + optimizer + "', steps=10}]";
-    for (const char* setting : {"sampling.every=3", "sampling.adaptive=true",
+    for (const char* setting : {"sampling.every=3", "sampling.method=adaptive",
                                 "sampling.interior=2", "time.windows=2", "time.stages=3"}) {
       SCOPED_TRACE(train + " " + setting);
       expect_same_steps(heat("", {train, setting}), tolerance);

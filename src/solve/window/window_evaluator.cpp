@@ -1,4 +1,4 @@
-#include "solve/window_evaluator.hpp"
+#include "solve/window/window_evaluator.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "report/markup.hpp"
+#include "report/markup/markup.hpp"
 
 #include <fmt/core.h>
 

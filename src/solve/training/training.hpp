@@ -10,7 +10,7 @@
 
 #include "backend/backend.hpp"
 #include "jetpinn/summary.hpp"
-#include "problem/problem.hpp"
+#include "solve/window/window.hpp"
 
 namespace jetpinn::solver {
 
@@ -36,13 +36,6 @@ struct GradientHistogram {
   std::string layer;
   int zeros = 0;
   std::array<int, kBins> counts{};
-};
-
-/// A trained part of the time axis, or the whole problem.
-struct Window {
-  problem::Problem problem;  // with the part's own bounds, and the networks that training ended on
-  std::vector<double> parameters;
-  std::vector<double> constants = {};  // from a model file, in place of ir::Model::derived
 };
 
 /// Where a term's residual is largest.

@@ -1,4 +1,4 @@
-#include "solve/training.hpp"
+#include "solve/training/training.hpp"
 
 #include <utility>
 

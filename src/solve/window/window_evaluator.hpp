@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "solve/trained_model.hpp"
+#include "solve/window/window.hpp"
 
 namespace jetpinn::solver {
 
