@@ -57,7 +57,8 @@ Slice map(const Extent& extent, const Point& through, int across, int up, double
 std::vector<Slice> rows_of_maps(const Extent& extent, const std::vector<int>& axes,
                                 const Point& through, const Allowance& allowance) {
   std::vector<int> varied(axes.begin() + 2, axes.end());
-  std::ranges::stable_partition(varied, [&](int axis) { return extent.axes()[axis].is_time(); });
+  std::stable_partition(varied.begin(), varied.end(),
+                        [&](int axis) { return extent.axes()[axis].is_time(); });
   varied.resize(std::min(varied.size(), kMostRows));
   const std::size_t count = kMapsInRow / varied.size();
   const double points = static_cast<double>(allowance.points) * 1.5 / kMapsInRow;
@@ -124,8 +125,8 @@ void label_slices(const Extent& extent, const std::vector<int>& axes, std::vecto
   for (Slice& slice : slices) {
     std::vector<int> held = axes;
     std::erase_if(held, [&](int k) { return k == slice.across.axis || k == slice.other.axis; });
-    std::ranges::stable_partition(held,
-                                  [&](int k) { return slice.through[k] != extent.base()[k]; });
+    std::stable_partition(held.begin(), held.end(),
+                          [&](int k) { return slice.through[k] != extent.base()[k]; });
     std::vector<std::string> parts;
     for (const int axis : held) parts.push_back(extent.equality(axis, slice.through[axis]));
     slice.held = fmt::format("{}", fmt::join(parts, ", "));
