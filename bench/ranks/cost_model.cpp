@@ -87,7 +87,7 @@ void print_row(const Case& timed_case, const Measured& of_two) {
            (ranks - 1) * (traffic.to_one.count * kLatency + dealt_bytes / ranks / kBytesPerSecond);
   };
   const double steps = timed_case.end_step - timed_case.first_step;
-  fmt::print("| {} | {:.4g} | {:.3g} | {:.3g} of {:.3g} MB | {:.2g} of {:.3g} MB |",
+  fmt::print("| {} | {:.1f} | {:.3g} | {:.3g} of {:.3g} MB | {:.2g} of {:.3g} MB |",
              timed_case.name, 1e3 * shared / steps, 1e3 * serial / steps,
              traffic.to_all.count / steps, traffic.to_all.bytes / steps / 1e6,
              traffic.to_one.count / steps, dealt_bytes / steps / 1e6);

@@ -9,7 +9,8 @@
 #include <vector>
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int granted = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &granted);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const int rate = 1 + rank % 2;

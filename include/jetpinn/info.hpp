@@ -15,6 +15,7 @@ struct Info {
   std::string blas;
   std::vector<std::string> gpus;
   std::string why_no_gpu;  // the driver's reason, or that this build has no CUDA
+  bool has_mpi = false;
 };
 
 JETPINN_API std::string version();

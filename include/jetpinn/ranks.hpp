@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "jetpinn/error.hpp"
 
@@ -16,7 +17,8 @@ struct Access;
 }
 
 /// The MPI processes that share a run. Every one of them must make the calls that say "collective",
-/// in the same order, and from a thread that may call MPI.
+/// in the same order, and from a thread that may call MPI. jetpinn has threads of its own, so MPI
+/// needs MPI_THREAD_FUNNELED or more.
 class JETPINN_API Ranks {
  public:
   /// This process alone, which neither loads nor starts MPI.
@@ -27,7 +29,7 @@ class JETPINN_API Ranks {
   static Ranks of_communicator(int handle);
 
   /// Collective. All that mpirun or srun has started together, or else this process alone. If MPI
-  /// is not running, this starts it and the last copy ends it; a process can do that only once.
+  /// is not running, this starts it and the last copy ends it; after that it throws InputError.
   static Ranks of_launcher();
 
   int rank() const;
@@ -37,6 +39,9 @@ class JETPINN_API Ranks {
   /// Collective. Each rank does its own work, and if that throws on any, this throws on all. So a
   /// failure of one, such as rank 0's to claim a folder, leaves no other waiting.
   void together(const std::function<void()>& work) const;
+
+  /// Collective. Gives every rank the text of rank 0.
+  std::string from_first(std::string text) const;
 
  private:
   friend solver::Access;

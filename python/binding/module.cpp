@@ -30,6 +30,7 @@ nb::dict info_dict() {
   result["blas"] = machine.blas;
   result["gpus"] = machine.gpus;
   result["why_no_gpu"] = machine.why_no_gpu;
+  result["has_mpi"] = machine.has_mpi;
   return result;
 }
 
@@ -41,7 +42,7 @@ void bind_all(nb::module_& module) {
   bind_error<RunError>(module, "RunError", PyExc_RuntimeError,
                        "Something failed while running: the device, the disk or the arithmetic.");
   module.def("version", version);
-  module.def("info", info_dict, "The version, cores, instruction set, BLAS library and GPUs.");
+  module.def("info", info_dict, "The version, cores, instruction set, BLAS, GPUs and MPI.");
   bind_problem(module);
   bind_solution(module);
   bind_run(module);

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <exception>
 #include <functional>
+#include <utility>
 
 #include "binding.hpp"
 #include "jetpinn/solution.hpp"
@@ -56,13 +57,12 @@ struct Callbacks {
 class Run {
  public:
   Run(Problem problem, Device device, int threads, std::optional<std::filesystem::path> output,
-      bool overwrite, bool resume, const std::optional<Solution>& start_from,
-      std::optional<int> communicator)
+      bool overwrite, bool resume, const std::optional<Solution>& start_from, Ranks ranks)
       : problem_(std::move(problem)),
         output_(std::move(output)),
         overwrite_(overwrite),
-        resume_(resume),
-        communicator_(communicator) {
+        resume_(resume) {
+    options_.ranks = std::move(ranks);
     options_.device = device;
     options_.threads = threads;
     if (start_from) options_.start_from = std::make_shared<const Solution>(*start_from);
@@ -71,7 +71,9 @@ class Run {
   Solution execute(nb::handle progress, nb::handle log, bool every_report) {
     Callbacks callbacks{progress, log, every_report};
     train_and_save(callbacks);
-    if (callbacks.raised) std::rethrow_exception(callbacks.raised);
+    options_.ranks.together([&] {
+      if (callbacks.raised) std::rethrow_exception(callbacks.raised);
+    });
     return *solution_;
   }
 
@@ -84,7 +86,6 @@ class Run {
     Options options = options_;
     options.progress = [&](const Progress& state) { return callbacks.progress(state, released); };
     options.log = [&](const std::string& line) { callbacks.log(line, released); };
-    if (communicator_) options.ranks = Ranks::of_communicator(*communicator_);
     check_resources(problem_, options);
     options.ranks.together([&] {
       if (!output_ || !options.ranks.is_first()) return;
@@ -103,7 +104,6 @@ class Run {
   std::optional<std::filesystem::path> output_;
   bool overwrite_;
   bool resume_;
-  std::optional<int> communicator_;
   std::optional<Solution> solution_;
   bool is_saved_ = false;
 };
@@ -115,11 +115,23 @@ void bind_run(nb::module_& module) {
       .value("auto", Device::Auto)
       .value("cpu", Device::Cpu)
       .value("cuda", Device::Cuda);
+  nb::class_<Ranks>(module, "Ranks")
+      .def(nb::init<>())
+      .def_static("of_communicator", &Ranks::of_communicator, "handle"_a)
+      .def_prop_ro("is_first", &Ranks::is_first)
+      .def(
+          "together",
+          [](const Ranks& ranks, const nb::callable& work) {
+            nb::object result;
+            ranks.together([&] { result = work(); });
+            return result;
+          },
+          "work"_a);
   nb::class_<Run>(module, "Run")
       .def(nb::init<Problem, Device, int, std::optional<std::filesystem::path>, bool, bool,
-                    const std::optional<Solution>&, std::optional<int>>(),
+                    const std::optional<Solution>&, Ranks>(),
            "problem"_a, "device"_a, "threads"_a, "output"_a.none(), "overwrite"_a, "resume"_a,
-           "start_from"_a.none(), "communicator"_a.none())
+           "start_from"_a.none(), "ranks"_a)
       .def("execute", &Run::execute, "progress"_a, "log"_a, "every_report"_a)
       .def_prop_ro("solution", &Run::solution)
       .def_prop_ro("is_saved", &Run::is_saved);

@@ -1,7 +1,7 @@
 import enum
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypedDict, type_check_only
+from typing import Any, TypeAlias, TypedDict, TypeVar, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ class Info(TypedDict):
     blas: str
     gpus: list[str]
     why_no_gpu: str
+    has_mpi: bool
 
 @type_check_only
 class Verdict(TypedDict):
@@ -79,6 +80,16 @@ class Device(enum.Enum):
     cpu = ...
     cuda = ...
 
+_Result = TypeVar("_Result")
+
+class Ranks:
+    def __init__(self) -> None: ...
+    @staticmethod
+    def of_communicator(handle: int) -> Ranks: ...
+    @property
+    def is_first(self) -> bool: ...
+    def together(self, work: Callable[[], _Result]) -> _Result: ...
+
 class Run:
     def __init__(
         self,
@@ -89,7 +100,7 @@ class Run:
         overwrite: bool,
         resume: bool,
         start_from: Solution | None,
-        communicator: int | None,
+        ranks: Ranks,
     ) -> None: ...
     def execute(
         self,

@@ -74,29 +74,28 @@ def solve(
         comm: An mpi4py communicator, whose ranks all make this call and share the run. Each gets
             the solution; rank 0 alone reports progress and writes to `output`.
     """
-    if output is None and (resume or overwrite):
-        raise InputError("resume and overwrite need the folder, as in output='result'")
-    if resume and overwrite:
-        raise InputError("resume goes on from an earlier run and overwrite discards it; choose one")
-    if progress is not None and not callable(progress):
-        raise TypeError(
-            "progress is a function that takes a Progress; quiet=True hides the display"
-        )
     if comm is not None and not hasattr(comm, "py2f"):
         raise TypeError("comm is an mpi4py communicator, such as MPI.COMM_WORLD")
-    if start_from is not None and not isinstance(start_from, Solution):
-        start_from = load(start_from)
-    run_keys = {"seed": seed, "precision": precision, "max_seconds": max_seconds}
-    run = _core.Run(
-        build(problem, overrides, files, run_keys),
-        device=as_choice(device, _core.Device, "device"),
-        threads=as_whole(threads, "threads"),
-        output=output,
-        overwrite=bool(overwrite),
-        resume=bool(resume),
-        start_from=None if start_from is None else start_from._model,
-        communicator=None if comm is None else comm.py2f(),
-    )
+    ranks = _core.Ranks() if comm is None else _core.Ranks.of_communicator(comm.py2f())
+
+    def prepare() -> _core.Run:
+        start = None
+        if ranks.is_first:
+            _check_arguments(output, overwrite, resume, progress)
+            start = _model_of(start_from)
+        run_keys = {"seed": seed, "precision": precision, "max_seconds": max_seconds}
+        return _core.Run(
+            build(problem, overrides, files, run_keys),
+            device=as_choice(device, _core.Device, "device"),
+            threads=as_whole(threads, "threads"),
+            output=output,
+            overwrite=bool(overwrite),
+            resume=bool(resume),
+            start_from=start,
+            ranks=ranks,
+        )
+
+    run = ranks.together(prepare)
     _latest.run, _latest.unsaved_after = run, None
     try:
         solution = _execute(run, progress, Display() if quiet else choose_display())
@@ -114,6 +113,25 @@ def last_solution() -> Solution | None:
     """The result of this thread's latest run, even if an exception such as Ctrl-C ended it."""
     model = _latest.run.solution if _latest.run else None
     return None if model is None else Solution(model)
+
+
+def _check_arguments(
+    output: StrPath | None, overwrite: bool, resume: bool, progress: object
+) -> None:
+    if output is None and (resume or overwrite):
+        raise InputError("resume and overwrite need the folder, as in output='result'")
+    if resume and overwrite:
+        raise InputError("resume goes on from an earlier run and overwrite discards it; choose one")
+    if progress is not None and not callable(progress):
+        raise TypeError(
+            "progress is a function that takes a Progress; quiet=True hides the display"
+        )
+
+
+def _model_of(source: Solution | StrPath | None) -> _core.Solution | None:
+    if source is None:
+        return None
+    return (source if isinstance(source, Solution) else load(source))._model
 
 
 def _execute(

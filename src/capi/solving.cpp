@@ -57,19 +57,20 @@ jetpinn_status jetpinn_options_init(jetpinn_options* options, size_t size) {
 jetpinn_status jetpinn_solve(const jetpinn_problem* problem, const jetpinn_options* options,
                              jetpinn_solution** solution) {
   return guarded([&] {
-    *given(solution, "solution") = nullptr;
-    const jetpinn::Problem& read = given(problem, "problem")->problem;
+    if (solution != nullptr) *solution = nullptr;
     const jetpinn_options c =
         options == nullptr ? default_options() : read_sized(options, default_options(), "options");
     const Ranks ranks =
         c.communicator == nullptr ? Ranks() : Ranks::of_communicator(*c.communicator);
     jetpinn::Options run;
     ranks.together([&] {
+      given(solution, "solution");
+      given(problem, "problem");
       run = translate(c);
       run.ranks = ranks;
-      if (ranks.is_first()) run.folder = claim(c, read);
+      if (ranks.is_first()) run.folder = claim(c, problem->problem);
     });
-    const jetpinn::Solution solved = jetpinn::solve(read, run);
+    const jetpinn::Solution solved = jetpinn::solve(problem->problem, run);
     ranks.together([&] {
       *solution = new jetpinn_solution(solved);
       if (run.folder) solved.save(*run.folder);

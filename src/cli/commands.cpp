@@ -38,6 +38,19 @@ Options options_for(const SolveArguments& arguments, const Ranks& ranks) {
   return options;
 }
 
+constexpr const char* kToWorkAlone = "; for independent runs, give --no-mpi";
+
+/// Or else a sweep, with a run for each rank, would silently give only the first.
+void require_same_run(const ProblemArguments& source, const SolveArguments& arguments,
+                      const Ranks& ranks) {
+  const std::string own =
+      fmt::format("{}\n{}\n{}\n{}", source.file, fmt::join(source.overrides, "\n"),
+                  arguments.folder.value_or(""), arguments.from.value_or(""));
+  if (ranks.from_first(own) == own) return;
+  throw InputError(
+      fmt::format("its file, settings, -o or --from are not those of rank 0{}", kToWorkAlone));
+}
+
 ResultFolder claim_folder(const Problem& problem, const SolveArguments& arguments) {
   if (!arguments.folder) {
     ResultFolder folder = ResultFolder::create_in("runs", problem);
@@ -147,11 +160,20 @@ void append_quantities(const std::string& list, std::vector<std::string>& quanti
 
 }  // namespace
 
+Ranks join_ranks(const SolveArguments& arguments) {
+  try {
+    return arguments.without_mpi ? Ranks() : Ranks::of_launcher();
+  } catch (const RunError& error) {
+    throw RunError(error.what() + std::string(kToWorkAlone));
+  }
+}
+
 ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments,
                          const Ranks& ranks) {
   std::optional<Problem> problem;
   Options options;
   ranks.together([&] {
+    require_same_run(source, arguments, ranks);
     problem = Problem::load(source.file, source.overrides);
     options = options_for(arguments, ranks);
   });
@@ -163,9 +185,13 @@ ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& a
   const Solution solution = solve_with_display(*problem, options, arguments);
   if (!options.folder) return kDone;
   const ResultFolder& folder = *options.folder;
-  solution.save(folder);
-
   const Summary summary = *solution.summary();
+  try {
+    solution.save(folder);
+  } catch (const RunError&) {
+    print_result(summary, {});
+    throw;
+  }
   print_result(summary, solution.errors());
   print_line("folder", folder.path().string());
 
@@ -198,6 +224,7 @@ void info_command() {
   print_line("BLAS", machine.blas);
   for (const std::string& gpu : machine.gpus) print_line("cuda", gpu);
   if (machine.gpus.empty()) print_line("cuda", "no GPU: " + machine.why_no_gpu);
+  print_line("MPI", machine.has_mpi ? "yes" : "not in this build");
 }
 
 }  // namespace jetpinn::cli

@@ -33,6 +33,7 @@ struct EvalArguments {
   std::vector<std::string> quantity_lists;
 };
 
+Ranks join_ranks(const SolveArguments& arguments);
 ExitStatus solve_command(const ProblemArguments& source, const SolveArguments& arguments,
                          const Ranks& ranks);
 void eval_command(const EvalArguments& arguments);

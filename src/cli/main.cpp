@@ -94,7 +94,7 @@ ExitStatus run(int argc, char** argv, Ranks& ranks) {
   add_problem_options(*command, source);
   add_solve_options(*command, solve);
   command->callback([&] {
-    if (!solve.without_mpi) ranks = Ranks::of_launcher();
+    ranks = join_ranks(solve);
     status = solve_command(source, solve, ranks);
   });
   command = app.add_subcommand("eval", "Print a saved solution's values at points, as CSV");

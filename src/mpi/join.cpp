@@ -23,13 +23,14 @@ int count_in(const char* variable) {
 
 }  // namespace
 
+bool has_module() { return std::filesystem::exists(module_beside_this_library()); }
+
 std::unique_ptr<Link> join(std::optional<int> communicator) {
-  const std::filesystem::path file = module_beside_this_library();
-  if (!std::filesystem::exists(file)) {
+  if (!has_module()) {
     throw RunError("this build has no MPI; install it, as scripts/setup mpi does, and build again");
   }
   // It stays loaded, and MPI's own plug-ins may look for MPI among the global symbols.
-  void* module = dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* module = dlopen(module_beside_this_library().c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* entry = module == nullptr ? nullptr : dlsym(module, "jetpinn_mpi_join");
   if (entry == nullptr) throw RunError(fmt::format("cannot load MPI: {}", dlerror()));
   return std::unique_ptr<Link>(reinterpret_cast<decltype(&jetpinn_mpi_join)>(entry)(

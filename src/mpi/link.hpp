@@ -41,6 +41,9 @@ class Link {
 /// Without, it starts MPI, joins all of the job, and ends MPI with the link. Throws InputError.
 extern "C" Link* jetpinn_mpi_join(const int* communicator);
 
+/// Whether this build has the module. Does not load it.
+bool has_module();
+
 /// Loads the module, so that nothing else depends on MPI, and calls its entry. Throws RunError if
 /// there is no module, or its MPI is missing.
 std::unique_ptr<Link> join(std::optional<int> communicator);

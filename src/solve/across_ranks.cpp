@@ -1,5 +1,7 @@
 #include "solve/across_ranks.hpp"
 
+#include <fmt/core.h>
+
 #include <string>
 #include <tuple>
 #include <utility>
@@ -60,11 +62,19 @@ struct RunMembers {
   }
 };
 
+/// All settings but the reference and the time, of which each rank may reckon its own remainder.
+std::string all_that_counts(const problem::Problem& problem) {
+  const ir::TrainingPlan plan = problem.plan();
+  std::string text = fmt::format("{}{}", Identity(problem).text(), plan.tolerance.value_or(0));
+  for (const ir::TrainingStage& stage : plan.stages) text += fmt::format(" {}", stage.steps);
+  return text;
+}
+
 }  // namespace
 
 void require_same_problem(mpi::Link& link, const Problem& problem) {
   std::string own;
-  mpi::together(link, [&] { own = Identity(Access::data(problem).problem).text(); });
+  mpi::together(link, [&] { own = all_that_counts(Access::data(problem).problem); });
   std::string first = own;
   mpi::broadcast(link, first);
   mpi::together(link, [&] {

@@ -4,6 +4,7 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/cuda/cuda_backend.hpp"
+#include "mpi/link.hpp"
 
 namespace jetpinn {
 
@@ -16,7 +17,8 @@ Info info() {
           .instruction_set = std::string(name(backend::supported_instruction_sets().back())),
           .blas = backend::describe_blas(),
           .gpus = std::move(cuda.descriptions),
-          .why_no_gpu = std::move(cuda.why_none)};
+          .why_no_gpu = std::move(cuda.why_none),
+          .has_mpi = mpi::has_module()};
 }
 
 }  // namespace jetpinn

@@ -20,6 +20,7 @@ namespace jetpinn::solver {
 namespace {
 
 constexpr const char* kNetwork = "network.width or network.depth";
+constexpr const char* kNetworkOrRanks = "the network's size or the ranks, each of which forms JᵀJ";
 
 // Copies of the parameters. Saving begins once the backend is gone.
 // Adam's state twice and its mean, a gradient, a scratch vector, and the one being validated.
@@ -69,9 +70,9 @@ void add_history(Needs& needs, const ir::TrainingPlan& plan, double bytes_per_co
 void add_jacobian(Needs& needs, const problem::Problem& problem, const Machine& machine) {
   const ir::Model& model = problem.model();
   needs[kNetwork] += iteration_cost(problem).bytes;
-  // Each of several ranks forms JᵀJ, and copies half of it to send.
+  // Half of it is copied to be sent.
   const double gram = std::pow(model.parameter_count, 2) * sizeof(double);
-  if (machine.ranks > 1) needs[kNetwork] += 1.5 * gram * machine.node.size;
+  if (machine.ranks > 1) needs[kNetworkOrRanks] += 1.5 * gram * machine.node.size;
   for (int term = 0; term < std::ssize(model.terms); ++term) {
     const problem::TermPoints& points = problem.term_points(term);
     if (!points.count_given || points.kept) continue;
@@ -171,7 +172,11 @@ std::string compare(const Needs& needs, const Machine& machine, const io::Memory
                                 ? "besides the GPU's"
                                 : fmt::format("on the CPU with {} thread{}", machine.threads,
                                               machine.threads == 1 ? "" : "s");
-  return fmt::format("about {} {}, and {}", io::size_text(total_of(needs)), where, limit.text());
+  const std::string ranks =
+      machine.node.size == 1 ? ""
+                             : fmt::format(", over the {} ranks of this node", machine.node.size);
+  return fmt::format("about {} {}{}, and {}", io::size_text(total_of(needs)), where, ranks,
+                     limit.text());
 }
 
 }  // namespace

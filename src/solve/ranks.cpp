@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "mpi/broadcast.hpp"
 #include "mpi/together.hpp"
 
 namespace jetpinn {
@@ -29,6 +30,11 @@ int Ranks::size() const { return link_ ? link_->size() : 1; }
 
 void Ranks::together(const std::function<void()>& work) const {
   link_ ? mpi::together(*link_, work) : work();
+}
+
+std::string Ranks::from_first(std::string text) const {
+  if (link_) mpi::broadcast(*link_, text);
+  return text;
 }
 
 }  // namespace jetpinn

@@ -27,5 +27,12 @@ with tempfile.TemporaryDirectory() as scratch:
 
     with pytest.raises(jetpinn.InputError, match="already holds a result"):
         jetpinn.solve(PROBLEM, comm=world, output=folder, quiet=True)
+    # What fails on one rank must be raised on all, or the others would wait for ever.
+    with pytest.raises(jetpinn.InputError if world.rank == 1 else jetpinn.RunError, match="absent"):
+        jetpinn.solve("absent.toml" if world.rank == 1 else PROBLEM, comm=world, quiet=True)
+    with pytest.raises(ZeroDivisionError if world.rank == 0 else jetpinn.RunError, match="by zero"):
+        jetpinn.solve(PROBLEM, comm=world, progress=lambda _: 1 / 0, quiet=True)
+    assert jetpinn.solve(PROBLEM, comm=world, start_from=folder, quiet=True).converged
+
     with pytest.raises(TypeError, match="mpi4py"):
         jetpinn.solve(PROBLEM, comm=0)

@@ -13,12 +13,16 @@
 namespace jetpinn::mpi {
 namespace {
 
+bool has_ended() {
+  int flag = 0;
+  MPI_Finalized(&flag);
+  return flag != 0;
+}
+
 bool is_running() {
   int has_started = 0;
-  int has_ended = 0;
   MPI_Initialized(&has_started);
-  MPI_Finalized(&has_ended);
-  return has_started != 0 && has_ended == 0;
+  return has_started != 0 && !has_ended();
 }
 
 Node survey_node(MPI_Comm all) {
@@ -59,7 +63,7 @@ class MpiLink final : public Link {
   }
 
   ~MpiLink() override {
-    if (!is_running()) return;  // the program has ended MPI first
+    if (has_ended()) return;  // the program has done that first
     MPI_Comm_free(&own_);
     if (ends_mpi_) MPI_Finalize();
   }
@@ -106,7 +110,7 @@ class MpiLink final : public Link {
 MPI_Comm given_communicator(int handle) {
   if (!is_running()) {
     throw InputError(
-        "a communicator was given, but MPI is not running; call MPI_Init first, in the MPI "
+        "a communicator was given, but MPI is not running; start it first, in the MPI "
         "library that jetpinn was built with");
   }
   MPI_Comm given = MPI_Comm_f2c(handle);
@@ -122,6 +126,7 @@ MPI_Comm given_communicator(int handle) {
 
 JETPINN_API Link* jetpinn_mpi_join(const int* communicator) {
   if (communicator != nullptr) return new MpiLink(given_communicator(*communicator), false);
+  if (has_ended()) throw InputError("MPI has ended in this process, and cannot start again");
   const bool starts_mpi = !is_running();
   int granted = 0;
   if (starts_mpi) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);

@@ -110,12 +110,12 @@ TEST_F(Mpirun, ASchedulersSignalToAllRanksSavesTheRun) {
 
 TEST_F(Mpirun, RanksCanWorkAlone) {
   for (const std::string rank : {"0", "1"}) {
-    scratch.write("setup" + rank, R"(set -- "$@" --seed $rank -o out$rank)");
+    scratch.write("setup" + rank, R"(set -- "$@" -o out$rank)");
   }
   const std::string solve = "solve heat.toml --device cpu ";
-  EXPECT_THAT(run_on(2, 2, solve).err, HasSubstr("rank 1: its problem is not that of rank 0"));
+  EXPECT_THAT(run_on(2, 2, solve).err, HasSubstr("--no-mpi"));
   run_on(2, 0, solve + "--no-mpi");
-  EXPECT_NE(value_in("out0"), value_in("out1"));
+  EXPECT_EQ(value_in("out0"), value_in("out1"));
 }
 
 TEST_F(Mpirun, APlainRunDoesNotLoadMpi) {

@@ -129,9 +129,11 @@ TEST_F(SharedRun, TheDefaultStrategyConvergesAndEveryRankGetsTheResult) {
 
 TEST_F(SharedRun, WhatOneRankThrowsAllThrow) {
   const int rank = world().rank();
-  const Problem other = heat("", {rank == 2 ? "run.seed=1" : "run.seed=0"});
-  EXPECT_THAT([&] { solve(other, on(world())); },
-              ThrowsMessage<InputError>(HasSubstr("is not that of rank 0")));
+  for (const char* setting : {"run.seed=1", "run.tolerance=1e-6", "train.0.steps=21"}) {
+    const Problem other = heat("", rank == 2 ? Names{setting} : Names());
+    EXPECT_THAT([&] { solve(other, on(world())); },
+                ThrowsMessage<InputError>(HasSubstr("is not that of rank 0")));
+  }
 
   Options options = on(world());
   options.threads = rank == 1 ? -1 : 1;
@@ -184,6 +186,9 @@ TEST_F(SharedRun, InCOnlyTheFirstRankWrites) {
 
   EXPECT_EQ(jetpinn_solve(problem, &options, &solution), JETPINN_INPUT_ERROR);
   EXPECT_THAT(jetpinn_last_error(), HasSubstr("already holds a result"));
+  options.folder = nullptr;
+  EXPECT_EQ(jetpinn_solve(world().rank() == 1 ? nullptr : problem, &options, &solution),
+            JETPINN_INPUT_ERROR);
   jetpinn_problem_free(problem);
 }
 
@@ -192,7 +197,8 @@ TEST_F(SharedRun, InCOnlyTheFirstRankWrites) {
 
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
-  MPI_Init(nullptr, nullptr);
+  int granted = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
   const int status = RUN_ALL_TESTS();
   MPI_Finalize();
   return status;
