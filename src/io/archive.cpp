@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <concepts>
+#include <limits>
 #include <utility>
 
 #include "jetpinn/error.hpp"
@@ -94,6 +96,9 @@ void Archive::number(Number& value) const {
   if (!is_reading()) return;
   const auto end = std::from_chars(text.data(), text.data() + text.size(), value);
   require(end.ec == std::errc() && end.ptr == text.data() + text.size());
+  if constexpr (std::signed_integral<Number>) {
+    require(value >= -1 && value <= std::numeric_limits<Number>::max() / 2);
+  }
 }
 
 void Archive::value(bool& flag) const { flag = word(flag ? 1 : 0, {"false", "true"}) == 1; }

@@ -57,6 +57,7 @@ class Archive {
   [[noreturn]] void refuse(const std::string& cause) const;
 
   void value(bool& flag) const;
+  /// These two are counters, or -1 for none. What is read leaves room to count on.
   void value(int& number) const;
   void value(std::int64_t& number) const;
   void value(std::uint64_t& number) const;

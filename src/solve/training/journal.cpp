@@ -1,6 +1,7 @@
 #include "solve/training/journal.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -9,6 +10,13 @@
 
 namespace jetpinn::solver {
 namespace {
+
+template <class Whole>
+Whole count_below(const io::Archive& archive, double value,
+                  double end = std::numeric_limits<Whole>::max() / 2.0) {
+  archive.require(value >= 0 && value < end);
+  return static_cast<Whole>(value);
+}
 
 /// As one table, whose rows are those of history.csv.
 void visit_history(const io::Archive& archive, std::vector<HistoryRow>& rows, std::size_t terms) {
@@ -24,10 +32,10 @@ void visit_history(const io::Archive& archive, std::vector<HistoryRow>& rows, st
   const std::size_t width = 4 + 2 * terms;
   archive.require(table.size() % width == 0);
   for (const double* at = table.data(); at != table.data() + table.size(); at += width) {
-    archive.require(at[2] >= 0 && at[2] < ir::kOptimizerNames.size());
-    rows.push_back({static_cast<std::int64_t>(at[0]),
+    const int optimizer = count_below<int>(archive, at[2], ir::kOptimizerNames.size());
+    rows.push_back({count_below<std::int64_t>(archive, at[0]),
                     at[1],
-                    static_cast<ir::Optimizer>(at[2]),
+                    static_cast<ir::Optimizer>(optimizer),
                     at[3],
                     {at + 4, at + 4 + terms},
                     {at + 4 + terms, at + width}});
@@ -52,11 +60,13 @@ void visit_histograms(const io::Archive& archive, std::vector<GradientHistogram>
   archive.require(table.size() % kWidth == 0);
   std::istringstream names(layers);
   for (const double* at = table.data(); at != table.data() + table.size(); at += kWidth) {
-    archive.require(at[1] >= 0 && at[1] < static_cast<double>(terms));
-    GradientHistogram& each = histograms.emplace_back(GradientHistogram{
-        static_cast<std::int64_t>(at[0]), static_cast<int>(at[1]), "", static_cast<int>(at[2])});
+    GradientHistogram& each = histograms.emplace_back();
+    each.step = count_below<std::int64_t>(archive, at[0]);
+    each.term = count_below<int>(archive, at[1], static_cast<double>(terms));
+    each.zeros = count_below<int>(archive, at[2]);
     names >> each.layer;
-    std::copy(at + 3, at + kWidth, each.counts.begin());
+    std::transform(at + 3, at + kWidth, each.counts.begin(),
+                   [&](double count) { return count_below<int>(archive, count); });
   }
 }
 
