@@ -181,6 +181,14 @@ TEST_F(CommandLine, AnEarlierResultSurvivesFailures) {
   run(0, kSolve + "--overwrite");
 }
 
+TEST_F(CommandLine, AResultThatFitsOnlyInPartStillGetsItsVerdict) {
+  if (kSanitized) GTEST_SKIP() << "a sanitizer may need a file of its own to start";
+  const Outcome outcome = run(1, kSolve, "ulimit -f 100;");
+  EXPECT_HAS(outcome.err, "the result is incomplete");
+  EXPECT_HAS(outcome.out, "steps_done");
+  EXPECT_TRUE(scratch.has("out/model.safetensors"));
+}
+
 TEST_F(CommandLine, BadInputMakesNoFolder) {
   scratch.write("bad.csv", "x,t,u\n0,0,#N/A\n");
   scratch.write("bad.toml", kHeatProblem + "[reference]\nfile = 'bad.csv'\n");
