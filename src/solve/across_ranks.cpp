@@ -72,12 +72,11 @@ std::string all_that_counts(const problem::Problem& problem) {
 
 }  // namespace
 
-void require_same_problem(mpi::Link& link, const Problem& problem) {
+void require_same_problem(const Ranks& ranks, const Problem& problem) {
   std::string own;
-  mpi::together(link, [&] { own = all_that_counts(Access::data(problem).problem); });
-  std::string first = own;
-  mpi::broadcast(link, first);
-  mpi::together(link, [&] {
+  ranks.together([&] { own = all_that_counts(Access::data(problem).problem); });
+  const std::string first = ranks.from_first(own);
+  ranks.together([&] {
     if (own == first) return;
     throw InputError(
         "its problem is not that of rank 0; ranks that share a run need the same file, data, "

@@ -125,7 +125,7 @@ Solution solve(const Problem& problem, const Options& options) {
   if (link == nullptr) {
     return lead(problem, machine, options, hooks_for(options, log, backends_on(machine)));
   }
-  solver::require_same_problem(*link, problem);
+  solver::require_same_problem(options.ranks, problem);
   std::optional<Solution> solution;
   backend::lead_or_serve(*link, backends_on(machine), [&](const backend::MakeBackend& shared) {
     solution = lead(problem, machine, options, hooks_for(options, log, shared));

@@ -122,10 +122,10 @@ class SharedBackend final : public Backend {
       for (std::size_t i = 0; i < parameters.size(); ++i) {
         math::adam_update(factors, slopes[i], mean[i], mean_square[i], parameters[i]);
       }
+      if (precision_ != ir::Precision::F32) continue;
       // As the vectors will hold them, so that it makes no difference where a call ends.
       for (Vector* state : {&parameters, &mean, &mean_square}) {
-        if (precision_ == ir::Precision::F32)
-          std::ranges::transform(*state, state->begin(), to_single);
+        std::ranges::transform(*state, state->begin(), to_single);
       }
     }
     write(steps.parameters, parameters);
